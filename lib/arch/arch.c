@@ -1,0 +1,47 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "arch/arch.h"
+
+#include <dwarf.h>
+#include <link.h>
+
+#include "base/pool.h"
+
+static const struct arch *const known[] = {
+	&arch_x86_64,
+};
+
+/* The linker's name for this program's own ELF header. */
+extern const ElfW(Ehdr) own_header __asm__("__ehdr_start");
+
+const struct arch *arch_of(uint16_t machine)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(known); i++)
+		if (known[i]->machine == machine)
+			return known[i];
+	return NULL;
+}
+
+const struct arch *arch_host(void)
+{
+	/* x32 and 31-bit s390 share their machine numbers with the 64-bit forms. */
+	return sizeof(void *) == sizeof(uint64_t) ? arch_of(own_header.e_machine) : NULL;
+}
+
+bool cfa_is(Dwarf_Frame *state, unsigned int regno, int64_t offset)
+{
+	Dwarf_Op *ops;
+	size_t count;
+
+	return !dwarf_frame_cfa(state, &ops, &count) && count == 1 && ops[0].atom == DW_OP_bregx &&
+	       ops[0].number == regno && (int64_t)ops[0].number2 == offset;
+}
+
+bool saved_at(Dwarf_Frame *state, unsigned int regno, int64_t offset)
+{
+	Dwarf_Op room[3], *ops;
+	size_t count;
+
+	return !dwarf_frame_register(state, (int)regno, room, &ops, &count) && count == 2 &&
+	       ops[0].atom == DW_OP_call_frame_cfa && ops[1].atom == DW_OP_plus_uconst &&
+	       (int64_t)ops[1].number == offset;
+}

@@ -1,0 +1,240 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "base/child.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/text.h"
+
+struct child {
+	/* The caller's pool gets the outcome; @own holds this and the descriptors. */
+	struct pool *pool, *own;
+	struct command command;
+	pid_t pid;
+	bool reaped;
+	/* A byte on it lets the child run; it answers with errno if its exec fails. */
+	int gate;
+	int out, err, pidfd;
+};
+
+static bool same_variable(const char *a, const char *b)
+{
+	const size_t len = strcspn(a, "=");
+
+	return len == strcspn(b, "=") && !strncmp(a, b, len);
+}
+
+static const char *const *environment(struct pool *pool, const char *const *changes)
+{
+	struct strings env = { .pool = pool };
+
+	for (char **variable = environ; *variable; variable++) {
+		bool changed = false;
+
+		for (const char *const *change = changes; change && *change; change++)
+			changed |= same_variable(*change, *variable);
+		if (!changed)
+			strings_add(&env, *variable);
+	}
+	for (; changes && *changes; changes++)
+		if (strchr(*changes, '='))
+			strings_add(&env, *changes);
+	strings_add(&env, NULL);
+	return env.items;
+}
+
+static int redirect(const struct command *command, int out, int err)
+{
+	const struct rlimit no_core = { 0, 0 };
+
+	if (command->foreground)
+		return dup2(STDERR_FILENO, STDOUT_FILENO) < 0;
+	return setpgid(0, 0) || setrlimit(RLIMIT_CORE, &no_core) ||
+	       dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO) < 0 ||
+	       dup2(out, STDOUT_FILENO) < 0 || dup2(err, STDERR_FILENO) < 0;
+}
+
+/* Between fork and exec, where only async-signal-safe calls are allowed. */
+static _Noreturn void become(const struct command *command, const char *path,
+			     const char *const *env, int gate, int out, int err)
+{
+	sigset_t blocked;
+	char go;
+	int cause;
+
+	for (int number = 1; number < NSIG; number++)
+		signal(number, SIG_DFL);
+	sigemptyset(&blocked);
+	sigprocmask(SIG_SETMASK, &blocked, NULL);
+	if (!redirect(command, out, err) && !(command->dir && chdir(command->dir)) &&
+	    read(gate, &go, 1) == 1)
+		execve(path, (char *const *)command->argv, (char *const *)env);
+	cause = errno;
+	send(gate, &cause, sizeof(cause), MSG_NOSIGNAL);
+	_exit(127);
+}
+
+/* Ends what is left of the child and of its process group, and returns its status. */
+static int reap(struct child *child)
+{
+	int status = 0;
+
+	if (!child->command.foreground)
+		kill(-child->pid, SIGKILL);
+	kill(child->pid, SIGKILL);
+	TEMP_FAILURE_RETRY(waitpid(child->pid, &status, 0));
+	child->reaped = true;
+	return status;
+}
+
+static void release(void *arg)
+{
+	struct child *child = arg;
+
+	if (!child->reaped)
+		reap(child);
+}
+
+struct child *child_start(struct pool *pool, const struct command *command)
+{
+	const char *path = program_find(pool, command->argv[0]);
+	const char *const *env = environment(pool, command->env);
+	struct pool *own = pool_new(pool), *theirs = pool_new(NULL);
+	struct child *child = pool_alloc(own, sizeof(*child));
+	int gate[2] = { -1, -1 }, out[2] = { -1, -1 }, err[2] = { -1, -1 };
+	const pid_t parent = getpid();
+
+	*child = (struct child){ .pool = pool, .own = own, .command = *command, .pid = -1 };
+	if (path && !socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, gate) &&
+	    !pipe2(out, O_CLOEXEC) && !pipe2(err, O_CLOEXEC))
+		child->pid = fork();
+	if (!child->pid) {
+		if (prctl(PR_SET_PDEATHSIG, SIGKILL) || getppid() != parent)
+			_exit(127);
+		become(command, path, env, gate[1], out[1], err[1]);
+	}
+	if (child->pid > 0) {
+		pool_defer(own, release, child);
+		child->pidfd = pool_fd(own, (int)syscall(SYS_pidfd_open, child->pid, 0));
+	}
+	if (path && (child->pid < 0 || child->pidfd < 0))
+		error_set(errno, "cannot start %s", path);
+	child->gate = pool_fd(own, gate[0]);
+	child->out = pool_fd(own, out[0]);
+	child->err = pool_fd(own, err[0]);
+	pool_fd(theirs, gate[1]);
+	pool_fd(theirs, out[1]);
+	pool_fd(theirs, err[1]);
+	pool_free(theirs);
+	return child->pid < 0 || child->pidfd < 0 ? NULL : child;
+}
+
+pid_t child_pid(const struct child *child)
+{
+	return child->pid;
+}
+
+const char *wait_status_text(struct pool *pool, int status)
+{
+	if (WIFEXITED(status))
+		return pool_printf(pool, "exited with status %d", WEXITSTATUS(status));
+	if (sigabbrev_np(WTERMSIG(status)))
+		return pool_printf(pool, "was killed by SIG%s", sigabbrev_np(WTERMSIG(status)));
+	return pool_printf(pool, "was killed by signal %d", WTERMSIG(status));
+}
+
+static void collect(struct pollfd *pipe, struct text *text)
+{
+	char piece[65536];
+	ssize_t len;
+
+	if (!pipe->revents)
+		return;
+	len = TEMP_FAILURE_RETRY(read(pipe->fd, piece, sizeof(piece)));
+	if (len > 0)
+		text_append(text, piece, (size_t)len);
+	else
+		pipe->fd = -1;
+}
+
+/* Collects output until the child has exited. Returns why it had to be cut short, or NULL. */
+static const char *watch(struct child *child, struct text *out, struct text *err)
+{
+	const struct command *command = &child->command;
+	const double limit = time_limit(command->seconds > 0 ? command->seconds : CHILD_SECONDS);
+	const double deadline = now() + limit;
+	struct pollfd fds[] = {
+		{ .fd = child->out, .events = POLLIN },
+		{ .fd = child->err, .events = POLLIN },
+		{ .fd = child->pidfd, .events = POLLIN },
+	};
+
+	for (;;) {
+		const int wait = command->foreground ? -1 : milliseconds_until(deadline);
+
+		if (poll(fds, ARRAY_SIZE(fds), wait) < 0)
+			continue;
+		if (fds[2].revents && !fds[0].revents && !fds[1].revents)
+			return NULL;
+		collect(&fds[0], out);
+		collect(&fds[1], err);
+		if (out->len + err->len > CHILD_OUTPUT_LIMIT)
+			return pool_printf(child->pool, "printed more than %u MiB",
+					   CHILD_OUTPUT_LIMIT >> 20);
+		if (!wait)
+			return pool_printf(child->pool, "timed out after %g s", limit);
+	}
+}
+
+const struct outcome *child_finish(struct child *child)
+{
+	struct pool *pool = child->pool;
+	struct outcome *outcome = pool_alloc(pool, sizeof(*outcome));
+	struct text out = { .pool = pool }, err = { .pool = pool };
+	int status, cause;
+
+	send(child->gate, "", 1, MSG_NOSIGNAL);
+	outcome->how = watch(child, &out, &err);
+	status = reap(child);
+	outcome->status = !outcome->how && WIFEXITED(status) ? WEXITSTATUS(status) : -1;
+	if (!outcome->how)
+		outcome->how = wait_status_text(pool, status);
+	outcome->line = shell_words(pool, child->command.argv);
+	outcome->out = text_string(&out);
+	outcome->err = text_string(&err);
+	if (recv(child->gate, &cause, sizeof(cause), MSG_DONTWAIT) == sizeof(cause)) {
+		error_set(cause, "cannot run %s", child->command.argv[0]);
+		outcome = NULL;
+	}
+	pool_free(child->own);
+	return outcome;
+}
+
+const struct outcome *child_run(struct pool *pool, const struct command *command)
+{
+	struct child *child = child_start(pool, command);
+
+	return child ? child_finish(child) : NULL;
+}
+
+int outcome_check(const struct outcome *outcome, const char *who)
+{
+	if (!outcome)
+		return -1;
+	if (!outcome->status)
+		return 0;
+	return error_set(0, "%s %s%s%.1000s", who, outcome->how, *outcome->err ? "\n" : "",
+			 outcome->err);
+}

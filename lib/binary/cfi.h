@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What an object's call frame information says of one address. */
+#ifndef BINARY_CFI_H
+#define BINARY_CFI_H
+
+#include "binary/object.h"
+
+struct cfi_row {
+	/* The addresses that the row covers. */
+	uint64_t start, end;
+	/* See arch.has_record. */
+	bool has_record;
+	/* The frame pointer has been saved, so the register may hold anything. */
+	bool saves_frame_pointer;
+	/* The return address is the only word that the function has on the stack. */
+	bool return_on_top;
+	/* There is no caller. */
+	bool outermost;
+	/* The caller did not call: a signal interrupted it. */
+	bool signal_frame;
+	/* The row is from .debug_frame, not .eh_frame. */
+	bool debug_frame;
+};
+
+/* False if there is no CFI for @address, or we do not know the architecture. */
+bool cfi_row_at(const struct object *object, uint64_t address, struct cfi_row *row);
+
+#endif

@@ -1,0 +1,173 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "binary/object.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/text.h"
+#include "binary/debugfile.h"
+
+struct opened {
+	const char *path;
+	struct object *object;
+};
+
+static void end_dwfl(void *dwfl)
+{
+	dwfl_end(dwfl);
+}
+
+static bool is_whole(Elf *elf, const GElf_Ehdr *header, uint64_t size)
+{
+	GElf_Phdr segment;
+
+	if (header->e_shoff + (uint64_t)header->e_shnum * header->e_shentsize > size ||
+	    header->e_phoff + (uint64_t)header->e_phnum * header->e_phentsize > size)
+		return false;
+	for (int i = 0; gelf_getphdr(elf, i, &segment); i++)
+		if (segment.p_filesz && segment.p_offset + segment.p_filesz > size)
+			return false;
+	return true;
+}
+
+/* libdwfl takes a file that has lost its end for one without sections. */
+static int check_file(int fd, const char *path, GElf_Ehdr *header)
+{
+	struct stat st;
+	int ret = 0;
+	Elf *elf;
+
+	if (fstat(fd, &st) || !S_ISREG(st.st_mode))
+		return error_set(0, "%s is not a regular file", path);
+	elf_version(EV_CURRENT);
+	elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
+	if (!gelf_getehdr(elf, header))
+		ret = error_set(0, "%s is not an ELF file", path);
+	else if (!is_whole(elf, header, (uint64_t)st.st_size))
+		ret = error_set(0, "%s is cut short", path);
+	elf_end(elf);
+	return ret;
+}
+
+static int load(struct object *object, const char *path)
+{
+	const int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+	Dwarf_Addr bias;
+	Dwfl *dwfl;
+
+	if (fd < 0)
+		return error_set(errno, "cannot read %s", path);
+	object->path = real_path(object->pool, path);
+	if (!object->path || check_file(fd, path, &object->header)) {
+		close(fd);
+		return -1;
+	}
+	dwfl = dwfl_begin(&local_debug_files);
+	pool_defer(object->pool, end_dwfl, dwfl);
+	object->module = dwfl_report_elf(dwfl, object->path, object->path, fd, 0, true);
+	if (!object->module)
+		close(fd);
+	if (object->module && !dwfl_report_end(dwfl, NULL, NULL))
+		object->elf = dwfl_module_getelf(object->module, &bias);
+	if (!object->elf)
+		return error_set(0, "cannot read %s: %s", path, dwfl_errmsg(-1));
+	object->arch = arch_of(object->header.e_machine);
+	return 0;
+}
+
+struct object *object_open(struct pool *pool, const char *path)
+{
+	struct pool *own = pool_new(pool);
+	struct object *object = pool_alloc(own, sizeof(*object));
+
+	object->pool = own;
+	if (!load(object, path))
+		return object;
+	pool_free(own);
+	return NULL;
+}
+
+struct object *objects_get(struct objects *objects, const char *path)
+{
+	struct object *object;
+
+	for (size_t i = 0; i < objects->count; i++)
+		if (equal(objects->opened[i].path, path))
+			return objects->opened[i].object;
+	object = object_open(objects->pool, path);
+	if (object)
+		*PUSH(objects->pool, objects->opened, objects->count) =
+			(struct opened){ pool_strdup(objects->pool, path), object };
+	return object;
+}
+
+int object_offset_of(const struct object *object, uint64_t address, uint64_t *offset)
+{
+	GElf_Phdr segment;
+
+	for (int i = 0; gelf_getphdr(object->elf, i, &segment); i++) {
+		if (segment.p_type == PT_LOAD && address - segment.p_vaddr < segment.p_filesz) {
+			*offset = address - segment.p_vaddr + segment.p_offset;
+			return 0;
+		}
+	}
+	return error_set(0, "%s loads nothing at 0x%" PRIx64, object->path, address);
+}
+
+int object_address_of(const struct object *object, uint64_t offset, uint64_t *address)
+{
+	GElf_Phdr segment;
+
+	for (int i = 0; gelf_getphdr(object->elf, i, &segment); i++) {
+		if (segment.p_type == PT_LOAD && offset - segment.p_offset < segment.p_filesz) {
+			*address = offset - segment.p_offset + segment.p_vaddr;
+			return 0;
+		}
+	}
+	return error_set(0, "%s does not load its offset 0x%" PRIx64, object->path, offset);
+}
+
+const void *object_bytes(const struct object *object, uint64_t offset, size_t size)
+{
+	size_t file_size;
+	const char *file = elf_rawfile(object->elf, &file_size);
+
+	return file && offset <= file_size && size <= file_size - offset ? file + offset : NULL;
+}
+
+Elf_Scn *object_section(const struct object *object, const char *name)
+{
+	Elf_Scn *section = NULL;
+	GElf_Shdr header;
+	size_t names;
+
+	if (elf_getshdrstrndx(object->elf, &names))
+		return NULL;
+	while ((section = elf_nextscn(object->elf, section)))
+		if (gelf_getshdr(section, &header) &&
+		    equal(elf_strptr(object->elf, names, header.sh_name), name))
+			break;
+	return section;
+}
+
+const char *object_interpreter(const struct object *object)
+{
+	GElf_Phdr segment;
+
+	for (int i = 0; gelf_getphdr(object->elf, i, &segment); i++) {
+		const char *bytes = object_bytes(object, segment.p_offset, segment.p_filesz);
+
+		if (segment.p_type == PT_INTERP && bytes)
+			return pool_strndup(object->pool, bytes, segment.p_filesz);
+	}
+	return NULL;
+}
+
+Dwarf *object_dwarf(const struct object *object, Dwarf_Addr *bias)
+{
+	return dwfl_module_getdwarf(object->module, bias);
+}

@@ -1,0 +1,53 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * An ELF file together with its debug file. An "address" here is the one that nm prints (for a
+ * relocatable file, the one that libdwfl lays it out at); an "offset" is a position in the file.
+ */
+#ifndef BINARY_OBJECT_H
+#define BINARY_OBJECT_H
+
+#include <elfutils/libdwfl.h>
+
+#include "arch/arch.h"
+#include "base/pool.h"
+
+struct object {
+	/* Owns the object and all that is looked up in it. */
+	struct pool *pool;
+	const char *path;
+	Dwfl_Module *module;
+	Elf *elf;
+	GElf_Ehdr header;
+	/* NULL if we do not know it. */
+	const struct arch *arch;
+
+	/* Filled in when first needed. */
+	struct symbol_table *symbols;
+	void *scopes;
+};
+
+/* Refuses what is not ELF, or is cut short. */
+struct object *object_open(struct pool *pool, const char *path);
+
+/* Opens each file once. Start with { .pool = pool }. */
+struct objects {
+	struct pool *pool;
+	struct opened *opened;
+	size_t count;
+};
+
+struct object *objects_get(struct objects *objects, const char *path);
+
+/* Both go by the PT_LOAD segment that holds the place, and fail if there is none. */
+int object_offset_of(const struct object *object, uint64_t address, uint64_t *offset);
+int object_address_of(const struct object *object, uint64_t offset, uint64_t *address);
+/* The file's @size bytes at @offset, or NULL. */
+const void *object_bytes(const struct object *object, uint64_t offset, size_t size);
+/* In the file itself, not in its debug file; NULL if there is none. */
+Elf_Scn *object_section(const struct object *object, const char *name);
+/* The path of the dynamic loader that it asks for, or NULL. */
+const char *object_interpreter(const struct object *object);
+/* NULL if there is none. Add @bias to DWARF's addresses. */
+Dwarf *object_dwarf(const struct object *object, Dwarf_Addr *bias);
+
+#endif

@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What the DWARF says of one address: the functions that it is in, and their lines. */
+#ifndef BINARY_SCOPES_H
+#define BINARY_SCOPES_H
+
+#include "binary/object.h"
+
+struct scope {
+	/* Any of these may be NULL. */
+	const char *name, *linkage_name, *file;
+	unsigned int line;
+};
+
+/* Inlined functions from the innermost out, then the physical one. Empty without DWARF. */
+struct scopes {
+	uint64_t address;
+	struct scope *items;
+	size_t count;
+};
+
+const struct scopes *scopes_at(struct object *object, uint64_t address);
+
+#endif

@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A call stack as places in files, and the frames that those files make of it. */
+#ifndef BINARY_STACK_H
+#define BINARY_STACK_H
+
+#include "binary/object.h"
+#include "frames/frame.h"
+
+/* One physical frame. */
+struct pc {
+	/* In the process. */
+	uint64_t address;
+	/* The mapping's name, or NULL outside all code. */
+	const char *path;
+	/* NULL if @path is no file that we can read. */
+	struct object *object;
+	uint64_t offset;
+	/* A return address: the frame is in the call, which ends just before. */
+	bool after_call;
+	/* Seen by unwinding: the frame pointer holds the same here as in the caller. */
+	bool shares_frame_pointer;
+};
+
+/* Innermost first. */
+struct stack {
+	struct pc *pcs;
+	size_t count;
+};
+
+/* The address in its object of the instruction that the frame is in; false if it has none. */
+bool pc_locate(const struct pc *pc, uint64_t *address);
+/* Appends the frames at @pc: the inlined ones if @inlines is set, then the physical one. */
+void pc_symbolise(struct pool *pool, const struct pc *pc, bool inlines, struct chain *chain);
+struct chain stack_symbolise(struct pool *pool, const struct stack *stack, bool inlines);
+
+#endif

@@ -1,0 +1,23 @@
+#!/bin/sh
+# SPDX-License-Identifier: GPL-2.0
+# Installs those of the named Debian packages that are missing. Standard output stays free for TAP.
+set -eu
+exec >&2
+
+if ! command -v apt-get >/dev/null; then
+	echo "make setup needs apt. Install your system's equivalents of: $*"
+	exit 1
+fi
+for package; do
+	shift
+	dpkg-query -W -f '${db:Status-Status}\n' "$package" 2>/dev/null | grep -qx installed ||
+		set -- "$@" "$package"
+done
+[ $# -gt 0 ] || exit 0
+if [ "$(id -u)" != 0 ]; then
+	echo "make setup needs root to install: $*"
+	exit 1
+fi
+export DEBIAN_FRONTEND=noninteractive
+apt-get update -qq
+apt-get -o DPkg::Lock::Timeout=600 install -qq -y --no-install-recommends "$@"
