@@ -1,0 +1,51 @@
+# SPDX-License-Identifier: GPL-2.0
+# The architectures that a guest can have.
+# shellcheck shell=sh disable=SC2034,SC2154 # the parts of guest.sh share their variables
+
+# Sets, for the architecture $1 under any of its names:
+#   arch       Debian's name             flavour   the name of its kernel packages
+#   triplet    the compiler's prefix     boot_file the image in a kernel build tree
+#   qemu       the emulator              machine   its options
+#   tcg_cpu    the CPU to emulate        bus, tty  where shares and the console are
+#   kconfig    the option that marks its kernels
+describe_arch() {
+	case $1 in
+	amd64 | x86_64)
+		arch=amd64 flavour=amd64 triplet=x86_64-linux-gnu kconfig=X86_64
+		qemu=qemu-system-x86_64 machine=q35 tcg_cpu=qemu64 bus=pci tty=ttyS0
+		boot_file=arch/x86/boot/bzImage
+		;;
+	arm64 | aarch64)
+		arch=arm64 flavour=arm64 triplet=aarch64-linux-gnu kconfig=ARM64
+		qemu=qemu-system-aarch64 machine=virt,gic-version=max tcg_cpu=cortex-a72 bus=pci
+		tty=ttyAMA0 boot_file=arch/arm64/boot/Image
+		;;
+	s390x)
+		arch=s390x flavour=s390x triplet=s390x-linux-gnu kconfig=S390
+		qemu=qemu-system-s390x machine=s390-ccw-virtio tcg_cpu=qemu bus=ccw tty=ttysclp0
+		boot_file=arch/s390/boot/bzImage
+		;;
+	ppc64el | ppc64le)
+		arch=ppc64el flavour=powerpc64le triplet=powerpc64le-linux-gnu kconfig=PPC64
+		qemu=qemu-system-ppc64 machine=pseries,x-vof=on tcg_cpu=power9 bus=pci tty=hvc0
+		boot_file=vmlinux
+		;;
+	*) die "unknown architecture '$1'; there are amd64, arm64, s390x and ppc64el" ;;
+	esac
+}
+
+# Also sets host_arch, and cross to the compiler's prefix or, for this machine's own, to nothing.
+choose_arch() {
+	describe_arch "$(uname -m)"
+	host_arch=$arch
+	describe_arch "$1"
+	if [ "$arch" = "$host_arch" ]; then
+		cross=
+		need "$qemu" "run: sudo make setup"
+	else
+		cross=$triplet-
+		need "${cross}gcc" "run: sudo make setup-cross"
+		need "$qemu" "run: sudo make setup-cross"
+	fi
+	need cpio "run: sudo make setup"
+}

@@ -1,0 +1,70 @@
+#!/.guest/bin/sh
+# SPDX-License-Identifier: GPL-2.0
+# The guest's first process. It sees the host's files, read-only, at their usual paths, and talks to
+# the host through the files of the one writable share:
+#   beat  grows while the kernel runs      out, err  what run_tests.sh prints
+#   cases the names of the planned cases   status    its exit status, written last
+# If this script fails, the kernel panics and the host reports the console.
+# shellcheck shell=sh disable=SC2154 # the job sets the host_ variables
+set -eu
+[ $$ = 1 ] || { echo "init.sh runs only as a guest's first process" >&2 && exit 2; }
+
+export PATH=/.guest/bin
+busybox mkdir -p /proc /sys /dev /tmp /run /root /boot /.guest/host /.guest/share /suite
+/.guest/bin/busybox --install -s /.guest/bin
+mount -t devtmpfs dev /dev
+exec </dev/null >/dev/console 2>&1
+mount -t proc proc /proc
+mount -t sysfs sys /sys
+ln -s /proc/self/fd /dev/fd
+# shellcheck disable=SC1091 # initramfs.sh writes it
+. /.guest/job
+
+for module in /.guest/modules/*.ko; do
+	[ ! -f "$module" ] || insmod "$module"
+done
+host=/.guest/host share=/.guest/share
+options=trans=virtio,version=9p2000.L,msize=512000
+mount -t 9p -o $options,ro,cache=loose host $host
+mount -t 9p -o $options share $share
+while sleep 1; do echo; done >>$share/beat &
+heart=$!
+
+# A sysroot's folders come first. The host's fill in the rest, so that PERF is where it was.
+rmdir /root
+for path in "$host$host_sysroot"/* "$host"/*; do
+	name=/${path##*/}
+	if [ -e "$name" ] || [ -L "$name" ]; then
+		continue
+	elif [ -L "$path" ]; then
+		cp -P "$path" "$name"
+	elif [ -d "$path" ] && mkdir "$name"; then
+		mount -o bind "$path" "$name" || :
+	fi
+done
+mount -o bind "$host$host_run/suite" /suite
+mount -t tmpfs tmp /tmp
+mount -t tmpfs run /run
+find $host/tmp/ -mindepth 1 -maxdepth 1 -exec sh -c 'ln -s "$@" /tmp' - {} +
+ln -s "$host$host_kernel_config" "/boot/config-$(uname -r)"
+[ ! -f "$host$host_vmlinux" ] || ln -s "$host$host_vmlinux" "/boot/vmlinux-$(uname -r)"
+
+# What this kernel lacks, the cases report.
+mount -t tracefs tracefs /sys/kernel/tracing || :
+ip link set lo up || :
+
+mkdir -m 1777 /run/scratch
+cd "$host_PWD" || cd /
+suite() {
+	PATH=/usr/bin:/usr/sbin:/bin:/sbin:$PATH HOME=/run/scratch TMPDIR=/run/scratch \
+		/suite/run_tests.sh --load-modules "$@"
+}
+suite -l "$@" >$share/cases 2>/dev/null || :
+status=0
+suite "$@" >>$share/out 2>>$share/err || status=$?
+
+[ -z "$host_keep" ] || cp -R /run/scratch $share/kept || :
+kill $heart
+echo $status >$share/status
+# Not every kernel can power off. With QEMU's -no-reboot this ends the guest too.
+reboot -f

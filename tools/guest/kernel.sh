@@ -1,0 +1,118 @@
+# SPDX-License-Identifier: GPL-2.0
+# Finds the kernel to boot. find_kernel sets:
+#   image, kernel_config, release
+#   module_dir   where to look for its modules
+#   headers      what to build the fixture module against; may not exist
+#   vmlinux      its ELF file with debug information; may not exist
+# shellcheck shell=sh disable=SC2034,SC2154 # the parts of guest.sh share their variables
+
+find_kernel() {
+	case $1 in
+	6.1 | 6.12)
+		cached "linux-$1-$arch" fetch_kernel "$1"
+		use_package "$entry"
+		;;
+	*)
+		[ -d "$1" ] || die "--kernel takes 6.1, 6.12 or a folder, and '$1' is none of them"
+		tree=$(readlink -f -- "$1")
+		if [ -f "$tree/.config" ]; then
+			use_build_tree "$tree"
+		else
+			use_package "$tree"
+		fi
+		[ -z "${KDIR:-}" ] || headers=$(readlink -m -- "$KDIR")
+		;;
+	esac
+	check_config
+}
+
+use_build_tree() {
+	kernel_config=$1/.config image=$1/$boot_file module_dir=$1 headers=$1 vmlinux=$1/vmlinux
+	check_arch
+	[ -f "$image" ] || die "$image does not exist; build the kernel first"
+	release=$(cat "$1/include/config/kernel.release") || die "$1 is not a whole build tree"
+}
+
+use_package() {
+	set -- "$1" "$1"/boot/config-*
+	[ -f "$2" ] || die "$1 has neither a build tree's .config nor a package's boot/config-*"
+	[ $# = 2 ] || die "$1/boot holds more than one kernel"
+	kernel_config=$2 release=${2##*/config-}
+	check_arch
+	image=$1/boot/vmlinuz-$release
+	[ -f "$image" ] || image=$1/boot/vmlinux-$release
+	[ -f "$image" ] || die "$1/boot has no vmlinuz-$release"
+	module_dir=$1/lib/modules/$release
+	[ -d "$module_dir" ] || module_dir=$1/usr/lib/modules/$release
+	vmlinux=$1/usr/lib/debug/boot/vmlinux-$release
+	headers=$1/usr/src/linux-headers-$release
+	if grep -qs '^include /usr/src/' "$headers/Makefile"; then
+		cached "headers-$(echo "$headers $(cksum <"$kernel_config")" | cksum | tr ' ' -)" \
+			relocate_headers "$1"
+		headers=$entry
+	elif [ ! -d "$headers" ]; then
+		headers=/lib/modules/$release/build
+	fi
+}
+
+# Debian's headers name their other half by its installed path. This twin names the unpacked one.
+relocate_headers() {
+	find "$headers" -mindepth 1 -maxdepth 1 ! -name Makefile -exec ln -s -t "$1" {} +
+	printf 'include %s%s\n' "$2" "$(sed -n 's/^include //p' "$headers/Makefile")" >"$1/Makefile"
+}
+
+check_arch() {
+	grep -qx "CONFIG_$kconfig=y" "$kernel_config" ||
+		die "that kernel is not for $arch; name its architecture with --arch"
+}
+
+check_config() {
+	lacking=$(sed 's/=y$//' "$parts/guest.config" | while read -r name; do
+		case $bus:$name in ccw:*PCI) continue ;; esac
+		grep -q "^$name=[ym]" "$kernel_config" || printf ' %s' "$name"
+	done)
+	[ -z "$lacking" ] ||
+		die "the guest cannot start without$lacking; merge tools/guest/guest.config"
+}
+
+# module_files NAME...: each module's file, after those of the modules that it needs.
+# A module that has no file is built in.
+module_files() (
+	for name; do
+		file=$(find "$module_dir" -name "$name.ko" -o -name "$name.ko.[gxz]*" 2>/dev/null |
+			head -n 1)
+		[ -n "$file" ] || continue
+		# shellcheck disable=SC2046 # a list of names
+		module_files $(PATH=$PATH:/usr/sbin:/sbin modinfo -F depends "$file" | tr , ' ')
+		printf '%s\n' "$file"
+	done
+)
+
+# The modules that the guest needs to reach its shares, in loading order.
+boot_modules() {
+	for pair in VIRTIO_PCI:virtio_pci NET_9P_VIRTIO:9pnet_virtio 9P_FS:9p IPV6:ipv6; do
+		! grep -qx "CONFIG_${pair%:*}=m" "$kernel_config" || module_files "${pair#*:}"
+	done | awk '!seen[$0]++'
+}
+
+# fetch_kernel DIR SERIES
+fetch_kernel() {
+	need_apt "Debian's kernel"
+	series=$2-
+	[ "$2" != 6.1 ] || series=
+	package=$(dependency "$arch" "linux-headers-$series$flavour" 'linux-headers-[0-9].*')
+	release=${package#linux-headers-}
+	case $release in "$2".*) ;; *) die "this machine's apt sources have $release, not $2" ;; esac
+	common=$(dependency "$arch" "$package" 'linux-headers-.*-common')
+	kbuild=$(dependency "$arch" "$package" 'linux-kbuild-.*')
+	unpack "$1" "$arch" "linux-image-$release" "$package" "$common"
+	unpack "$1" "$host_arch" "$kbuild"
+
+	# The other modules take 400 MB, and the guest has no use for them.
+	kernel_config=$1/boot/config-$release
+	module_dir=$(find "$1" -type d -path "*/lib/modules/$release")
+	boot_modules | while read -r file; do
+		mv "$file" "$module_dir"
+	done
+	rm -rf "$module_dir/kernel"
+}
