@@ -16,6 +16,14 @@ struct opened {
 	struct object *object;
 };
 
+struct code_sections {
+	struct code_section {
+		const char *name;
+		uint64_t address, size;
+	} * items;
+	size_t count;
+};
+
 static void end_dwfl(void *dwfl)
 {
 	dwfl_end(dwfl);
@@ -152,6 +160,44 @@ Elf_Scn *object_section(const struct object *object, const char *name)
 		    equal(elf_strptr(object->elf, names, header.sh_name), name))
 			break;
 	return section;
+}
+
+static struct code_sections *read_code_sections(const struct object *object)
+{
+	struct code_sections *code = pool_alloc(object->pool, sizeof(*code));
+	Elf_Scn *section = NULL;
+	GElf_Shdr header;
+	size_t names = 0;
+
+	elf_getshdrstrndx(object->elf, &names);
+	while ((section = elf_nextscn(object->elf, section)))
+		if (gelf_getshdr(section, &header) && header.sh_flags & SHF_EXECINSTR)
+			*PUSH(object->pool, code->items, code->count) = (struct code_section){
+				elf_strptr(object->elf, names, header.sh_name) ?: "",
+				header.sh_addr, header.sh_size
+			};
+	return code;
+}
+
+const char *object_code_section(struct object *object, uint64_t address)
+{
+	if (!object->code)
+		object->code = read_code_sections(object);
+	for (size_t i = 0; i < object->code->count; i++)
+		if (address - object->code->items[i].address < object->code->items[i].size)
+			return object->code->items[i].name;
+	return NULL;
+}
+
+bool object_is_code(struct object *object, uint64_t address)
+{
+	return object_code_section(object, address);
+}
+
+bool object_is_kernel(const struct object *object)
+{
+	return object->header.e_type == ET_REL ||
+	       (object_section(object, ".init.text") && object_section(object, "__param"));
 }
 
 const char *object_interpreter(const struct object *object)

@@ -23,7 +23,10 @@ struct object {
 
 	/* Filled in when first needed. */
 	struct symbol_table *symbols;
+	const struct symbol **symbols_by_name;
 	void *scopes;
+	struct instance_index *instances;
+	struct code_sections *code;
 };
 
 /* Refuses what is not ELF, or is cut short. */
@@ -45,6 +48,11 @@ int object_address_of(const struct object *object, uint64_t offset, uint64_t *ad
 const void *object_bytes(const struct object *object, uint64_t offset, size_t size);
 /* In the file itself, not in its debug file; NULL if there is none. */
 Elf_Scn *object_section(const struct object *object, const char *name);
+/* The name of the executable section that holds @address, or NULL. */
+const char *object_code_section(struct object *object, uint64_t address);
+bool object_is_code(struct object *object, uint64_t address);
+/* Whether it is a vmlinux or a module, where probes are set by symbol and not by offset. */
+bool object_is_kernel(const struct object *object);
 /* The path of the dynamic loader that it asks for, or NULL. */
 const char *object_interpreter(const struct object *object);
 /* NULL if there is none. Add @bias to DWARF's addresses. */

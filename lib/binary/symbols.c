@@ -225,6 +225,41 @@ struct symbol_table symbols_named(struct pool *pool, struct object *object, cons
 	return current.count || ats > 1 ? current : select_named(pool, table, bare, version, true);
 }
 
+static int by_name(const void *left, const void *right)
+{
+	const struct symbol *const *a = left, *const *b = right;
+
+	return strcmp((*a)->name, (*b)->name) ?: (*a > *b) - (*a < *b);
+}
+
+const struct symbol *const *symbols_starting(struct pool *pool, struct object *object,
+					     const char *prefix)
+{
+	const struct symbol_table *table = object_symbols(object);
+	const struct symbol **sorted = object->symbols_by_name, **found;
+	size_t first = 0, end = table->count;
+
+	if (!sorted) {
+		sorted = pool_alloc(object->pool, table->count * sizeof(*sorted));
+		for (size_t i = 0; i < table->count; i++)
+			sorted[i] = &table->symbols[i];
+		qsort(sorted, table->count, sizeof(*sorted), by_name);
+		object->symbols_by_name = sorted;
+	}
+	while (first < end) {
+		const size_t middle = first + (end - first) / 2;
+
+		if (strcmp(sorted[middle]->name, prefix) < 0)
+			first = middle + 1;
+		else
+			end = middle;
+	}
+	while (end < table->count && starts_with(sorted[end]->name, prefix))
+		end++;
+	found = pool_alloc(pool, (end - first + 1) * sizeof(*found));
+	return memcpy(found, sorted + first, (end - first) * sizeof(*found));
+}
+
 const struct symbol *symbol_find(struct object *object, const char *name)
 {
 	const struct symbol_table found = symbols_named(object->pool, object, name);

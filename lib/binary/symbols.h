@@ -36,6 +36,9 @@ const struct symbol *symbol_next_alias(struct object *object, const struct symbo
  * for a version; a bare name leaves out superseded versions, unless there is no other.
  */
 struct symbol_table symbols_named(struct pool *pool, struct object *object, const char *name);
+/* Every symbol whose name starts with @prefix, by name and then address; ends in NULL. */
+const struct symbol *const *symbols_starting(struct pool *pool, struct object *object,
+					     const char *prefix);
 /* The one function called @name; an error if there is none, or several. */
 const struct symbol *symbol_find(struct object *object, const char *name);
 

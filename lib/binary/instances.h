@@ -1,0 +1,80 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* An index of every copy of every function that an object's DWARF describes. */
+#ifndef BINARY_INSTANCES_H
+#define BINARY_INSTANCES_H
+
+#include "binary/object.h"
+
+struct range {
+	uint64_t start, end;
+};
+
+/* Paths have no `.` or `..` in them. @file is NULL if the DWARF does not tell. */
+struct source_line {
+	const char *file;
+	unsigned int line;
+};
+
+/* A function's body, one of its clones, or one inlined copy. Discarded code has none. */
+struct instance {
+	const char *name;
+	/* NULL unless it differs from @name. */
+	const char *linkage_name;
+	uint64_t entry;
+	/* None is empty, so a copy that was optimised to nothing has none. */
+	struct range *ranges;
+	size_t nr_ranges;
+	/* What it is inlined into, or NULL. */
+	const struct instance *caller;
+	struct unit *unit;
+	Dwarf_Die die;
+	/* Read these through source.h. */
+	struct source_line declared, called;
+	bool has_lines;
+};
+
+/* A compilation unit. */
+struct unit {
+	struct object *object;
+	/* The one with the line table: under split DWARF, the skeleton. */
+	Dwarf_Die die;
+	uint64_t bias;
+	bool split;
+	/* Each comes before those that are inlined into it. */
+	struct instance **instances;
+	size_t count;
+	/* The names of the functions, inlined ones too, that have a copy in discarded code. */
+	const char **discarded;
+	size_t nr_discarded;
+	/* See source.h. */
+	struct statements *statements;
+};
+
+struct instances {
+	const struct instance **items;
+	size_t count;
+};
+
+struct instance_index {
+	/* None without DWARF. */
+	struct unit **units;
+	size_t nr_units;
+	struct named_instance *by_name;
+	size_t nr_names;
+	/* Those that are not inlined, by entry. */
+	struct instances physical;
+};
+
+/* Reads the DWARF on the first call. */
+const struct instance_index *object_instances(struct object *object);
+/* By name or linkage name. */
+struct instances instances_named(struct pool *pool, struct object *object, const char *name);
+/* The function that is entered at @address and is not inlined, or NULL. */
+const struct instance *instance_entered_at(struct object *object, uint64_t address);
+/* The innermost instance of @unit that holds @address, or NULL. */
+const struct instance *instance_holding(const struct unit *unit, uint64_t address);
+bool instance_holds(const struct instance *instance, uint64_t address);
+/* The physical function that it is part of, which may be itself. */
+const struct instance *instance_host(const struct instance *instance);
+
+#endif

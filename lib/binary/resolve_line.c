@@ -1,0 +1,151 @@
+// SPDX-License-Identifier: GPL-2.0
+/* FUNC:LINE and FILE:LINE. */
+#include "base/text.h"
+#include "binary/resolve.h"
+#include "binary/source.h"
+
+struct line_search {
+	struct pool *pool;
+	struct answer *answer;
+	struct unit *unit;
+	struct source_line line;
+	/* Any copy of the function that the line must be in; NULL for FILE:LINE. */
+	const struct instance *function;
+	/* A line must be accepted only in functions that must themselves be. */
+	bool required;
+};
+
+static struct target *target_for(const struct line_search *search, const struct instance *copy,
+				 bool required)
+{
+	struct answer *answer = search->answer;
+	struct target *target;
+
+	if (answer->duty == MUST_REFUSE) {
+		answer->duty = MAY_REFUSE;
+		answer->what = "a line that has no address to itself";
+	}
+	for (size_t i = 0; i < answer->count; i++)
+		if (answer->targets[i].instance == copy && answer->targets[i].required == required)
+			return &answer->targets[i];
+	target = PUSH(search->pool, answer->targets, answer->count);
+	*target = (struct target){
+		.what = copy && copy->caller ? "the line in an inlined copy" : "the line",
+		.required = required,
+		.instance = copy,
+	};
+	return target;
+}
+
+static void insist(struct answer *answer)
+{
+	answer->duty = MUST_ACCEPT;
+	answer->what = "a line with an address of its own";
+}
+
+static bool is_wanted(const struct line_search *search, const struct instance *owner)
+{
+	return !search->function || (owner && same_function(owner, search->function));
+}
+
+static void add_statement(const struct line_search *search, const struct statement *statement)
+{
+	struct object *object = search->unit->object;
+	bool certain;
+	const struct instance *owner = statement_owner(search->unit, statement, &certain);
+	struct target *target;
+
+	if (!is_wanted(search, owner))
+		return;
+	target = target_for(search, owner, certain && search->required);
+	target_add(search->pool, target, statement->address);
+	target_add_entry(search->pool, object, target, statement->address);
+	if (target->required && !statement_is_shared(search->unit, statement))
+		insist(search->answer);
+}
+
+/* The line table need not have the line that declares a function, or one that inlines a call. */
+static void add_entries(const struct line_search *search, const struct instance *instance)
+{
+	struct object *object = search->unit->object;
+
+	if (!search->function && same_line(instance_declared(instance), search->line)) {
+		struct target *target = target_for(search, instance, !instance->caller);
+
+		target_add_entry(search->pool, object, target, instance->entry);
+		if (target->required)
+			insist(search->answer);
+	}
+	if (instance->caller && same_line(instance_called(instance), search->line) &&
+	    is_wanted(search, instance->caller))
+		target_add(search->pool, target_for(search, instance->caller, false),
+			   instance->entry);
+}
+
+static void search_unit(const struct line_search *search)
+{
+	const struct statements *all = unit_statements(search->unit);
+
+	for (size_t i = 0; i < all->count; i++)
+		if (same_line(all->items[i].source, search->line))
+			add_statement(search, &all->items[i]);
+	for (size_t i = 0; i < search->unit->count; i++)
+		add_entries(search, search->unit->instances[i]);
+}
+
+static void search_files(struct line_search *search, const struct instance_index *index)
+{
+	for (size_t u = 0; u < index->nr_units; u++) {
+		const struct statements *all = unit_statements(index->units[u]);
+
+		search->unit = index->units[u];
+		for (size_t i = 0; i < all->nr_files; i++) {
+			search->line.file = all->files[i];
+			if (file_is_named(search->line.file, search->answer->place.file))
+				search_unit(search);
+		}
+	}
+}
+
+/* Whether an earlier one of @functions has led to the same search as the one at @index. */
+static bool is_repeat(const struct answer *functions, size_t index)
+{
+	const struct target *function = &functions->targets[index];
+
+	while (index--) {
+		const struct target *earlier = &functions->targets[index];
+
+		if (earlier->instance && earlier->instance->unit == function->instance->unit &&
+		    earlier->required >= function->required &&
+		    same_function(earlier->instance, function->instance))
+			return true;
+	}
+	return false;
+}
+
+void resolve_line(struct pool *pool, struct object *object, const struct answer *functions,
+		  struct answer *answer)
+{
+	const unsigned int number = (unsigned int)answer->place.number;
+	struct line_search search = {
+		.pool = pool, .answer = answer, .line.line = number, .required = true
+	};
+
+	answer->what = answer->place.function ?
+			       "a line on which no statement of the function begins" :
+			       "a line on which no statement begins";
+	if (!answer->place.function)
+		search_files(&search, object_instances(object));
+	for (size_t i = 0; i < functions->count; i++) {
+		search.function = functions->targets[i].instance;
+		if (!search.function || is_repeat(functions, i))
+			continue;
+		search.unit = search.function->unit;
+		search.required = functions->targets[i].required ||
+				  equal(search.function->name, answer->place.function);
+		search.line = instance_declared(search.function);
+		search.line.line += number;
+		if (search.line.file)
+			search_unit(&search);
+	}
+}

@@ -1,0 +1,206 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "binary/source.h"
+
+#include <dwarf.h>
+#include <string.h>
+
+#include "base/text.h"
+
+/* Units spell one file in different ways, and the file need not exist here. */
+static const char *plain_path(struct pool *pool, const char *dir, const char *name)
+{
+	struct pool *scratch = pool_new(NULL);
+	const bool whole = !dir || *name == '/' || starts_with(name, dir);
+	const char *path = whole ? name : pool_printf(scratch, "%s/%s", dir, name);
+	const struct strings parts = split(scratch, path, "/");
+	struct text plain = { .pool = scratch };
+	size_t kept = 0;
+
+	for (size_t i = 0; i < parts.count; i++) {
+		if (equal(parts.items[i], ".."))
+			kept -= kept > 0;
+		else if (!equal(parts.items[i], "."))
+			parts.items[kept++] = parts.items[i];
+	}
+	for (size_t i = 0; i < kept; i++)
+		text_printf(&plain, "%s%s", i || *path == '/' ? "/" : "", parts.items[i]);
+	path = pool_strdup(pool, text_string(&plain));
+	pool_free(scratch);
+	return path;
+}
+
+static const char *file_of(struct pool *pool, Dwarf_Die *unit, size_t number)
+{
+	Dwarf_Attribute dir;
+	Dwarf_Files *files;
+	const char *name;
+
+	if (dwarf_getsrcfiles(unit, &files, NULL))
+		return NULL;
+	name = dwarf_filesrc(files, number, NULL, NULL);
+	if (!name)
+		return NULL;
+	return plain_path(pool, dwarf_formstring(dwarf_attr_integrate(unit, DW_AT_comp_dir, &dir)),
+			  name);
+}
+
+static void add_statement(struct unit *unit, Dwarf_Line *row)
+{
+	struct statements *all = unit->statements;
+	bool begins = false, ends = true;
+	Dwarf_Files *files;
+	Dwarf_Addr address;
+	size_t file;
+	int line;
+
+	dwarf_linebeginstatement(row, &begins);
+	dwarf_lineendsequence(row, &ends);
+	if (!begins || ends || dwarf_lineaddr(row, &address) || dwarf_lineno(row, &line) ||
+	    line <= 0 || dwarf_line_file(row, &files, &file) || file >= all->nr_files ||
+	    !object_is_code(unit->object, address + unit->bias))
+		return;
+	*PUSH(unit->object->pool, all->items, all->count) = (struct statement){
+		.address = address + unit->bias,
+		.source = { all->files[file], (unsigned int)line },
+	};
+}
+
+const struct statements *unit_statements(struct unit *unit)
+{
+	struct pool *pool = unit->object->pool;
+	size_t nr_files, nr_rows;
+	struct statements *all;
+	Dwarf_Files *files;
+	Dwarf_Lines *rows;
+
+	if (unit->statements)
+		return unit->statements;
+	all = unit->statements = pool_alloc(pool, sizeof(*all));
+	if (dwarf_getsrcfiles(&unit->die, &files, &nr_files) ||
+	    dwarf_getsrclines(&unit->die, &rows, &nr_rows))
+		return all;
+	for (size_t i = 0; i < nr_files; i++)
+		*PUSH(pool, all->files, all->nr_files) = file_of(pool, &unit->die, i);
+	for (size_t i = 0; i < nr_rows; i++)
+		add_statement(unit, dwarf_onesrcline(rows, i));
+	return all;
+}
+
+/* Not dwarf_decl_file(): in elfutils 0.188 that takes DWARF 5's file 0 for no file. */
+static struct source_line line_of(const struct instance *instance, unsigned int file_attribute,
+				  unsigned int line_attribute)
+{
+	struct unit *unit = instance->unit;
+	Dwarf_Die die = instance->die, owner;
+	struct source_line source = { 0 };
+	Dwarf_Attribute attribute;
+	Dwarf_Word line, file;
+
+	if (dwarf_formudata(dwarf_attr_integrate(&die, line_attribute, &attribute), &line) ||
+	    dwarf_formudata(dwarf_attr_integrate(&die, file_attribute, &attribute), &file))
+		return source;
+	source.line = (unsigned int)line;
+	/* The number counts in the unit that has the attribute: under LTO and dwz, another. */
+	if (attribute.cu == unit->die.cu && file < unit_statements(unit)->nr_files)
+		source.file = unit->statements->files[file];
+	else if (dwarf_cu_die(attribute.cu, &owner, NULL, NULL, NULL, NULL, NULL, NULL))
+		source.file = file_of(unit->object->pool, &owner, file);
+	return source;
+}
+
+/* Looked up when first needed, since that reads the unit's whole line table. */
+static const struct instance *with_lines(const struct instance *instance)
+{
+	struct instance *cache = (struct instance *)instance;
+
+	if (!cache->has_lines) {
+		cache->declared = line_of(instance, DW_AT_decl_file, DW_AT_decl_line);
+		cache->called = line_of(instance, DW_AT_call_file, DW_AT_call_line);
+		cache->has_lines = true;
+	}
+	return instance;
+}
+
+struct source_line instance_declared(const struct instance *instance)
+{
+	return with_lines(instance)->declared;
+}
+
+struct source_line instance_called(const struct instance *instance)
+{
+	return with_lines(instance)->called;
+}
+
+bool same_line(struct source_line a, struct source_line b)
+{
+	return a.line == b.line && equal(a.file, b.file);
+}
+
+bool same_function(const struct instance *a, const struct instance *b)
+{
+	return equal(a->name, b->name) && same_line(instance_declared(a), instance_declared(b));
+}
+
+bool file_is_named(const char *path, const char *name)
+{
+	const char *tail;
+
+	while (starts_with(name, "./") || starts_with(name, "../"))
+		name = strchr(name, '/') + 1;
+	if (!path || !ends_with(path, name))
+		return false;
+	tail = path + strlen(path) - strlen(name);
+	return tail == path || tail[-1] == '/';
+}
+
+/* Whether @instance is declared above @source, and no further above it than @rival is. */
+static bool is_nearer(const struct instance *instance, const struct instance *rival,
+		      struct source_line source)
+{
+	const struct source_line declared = instance_declared(instance);
+
+	return declared.line <= source.line && equal(declared.file, source.file) &&
+	       (!rival || declared.line > instance_declared(rival).line);
+}
+
+/* DWARF has no last line for a function, so a line is in the one declared nearest above it. */
+const struct instance *statement_owner(const struct unit *unit, const struct statement *statement,
+				       bool *certain)
+{
+	const struct instance *inner = instance_holding(unit, statement->address);
+	const struct instance *around = NULL, *nearest, *host;
+
+	*certain = false;
+	if (!inner)
+		return NULL;
+	for (const struct instance *instance = inner; instance; instance = instance->caller)
+		if (is_nearer(instance, around, statement->source))
+			around = instance;
+	nearest = around;
+	host = instance_host(inner);
+	for (size_t i = 0; i < unit->count; i++)
+		if (instance_host(unit->instances[i]) == host &&
+		    is_nearer(unit->instances[i], nearest, statement->source))
+			nearest = unit->instances[i];
+	/* A lambda is declared inside its caller, whose lines go on below it. */
+	if (around && nearest != around && equal(nearest->name, "operator()"))
+		return around;
+	*certain = around && nearest == around;
+	return nearest;
+}
+
+bool statement_is_shared(struct unit *unit, const struct statement *statement)
+{
+	const struct statements *all = unit_statements(unit);
+	const struct instance *entered = instance_entered_at(unit->object, statement->address);
+	const struct statement *other = statement;
+
+	if (entered && !same_line(instance_declared(entered), statement->source))
+		return true;
+	while (other > all->items && other[-1].address == statement->address)
+		other--;
+	for (; other < all->items + all->count && other->address == statement->address; other++)
+		if (!same_line(other->source, statement->source))
+			return true;
+	return false;
+}
