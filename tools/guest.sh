@@ -18,6 +18,7 @@ or a hang gives status 1; a guest that could not be prepared gives 2.
   --cpus N            default: 1
   --memory MIB        default: 3072
   --console FILE      save the guest's console
+  --exec COMMAND      run this shell command instead of the suite, which is in /suite
   -h, --help
 
 Environment: PERF, ROWS, KDIR, OUTPUT, PROBETEST_TIMEOUT_MULTIPLIER, XDG_CACHE_HOME
@@ -55,13 +56,13 @@ parts=$checkout/tools/guest
 # shellcheck source=tools/guest/tap.sh
 . "$parts/tap.sh"
 
-kernel=6.1 arch=$(uname -m) accel=tcg cpus=1 memory=3072 saved_console=
+kernel=6.1 arch=$(uname -m) accel=tcg cpus=1 memory=3072 saved_console='' command=''
 while [ $# -gt 0 ]; do
 	case $1 in
 	--) shift && break ;;
 	-h | --help) usage && exit 0 ;;
 	--*=*) option=${1%%=*} value=${1#*=} ;;
-	--kernel | --arch | --accel | --cpus | --memory | --console)
+	--kernel | --arch | --accel | --cpus | --memory | --console | --exec)
 		option=$1 value=${2:-}
 		[ $# -lt 2 ] || shift
 		;;
@@ -75,6 +76,7 @@ while [ $# -gt 0 ]; do
 	--cpus) cpus=$value ;;
 	--memory) memory=$value ;;
 	--console) saved_console=$value ;;
+	--exec) command=$value ;;
 	*) die "unknown option '$option'" ;;
 	esac
 	[ -n "$value" ] || die "$option needs a value"

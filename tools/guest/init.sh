@@ -55,16 +55,19 @@ ip link set lo up || :
 
 mkdir -m 1777 /run/scratch
 cd "$host_PWD" || cd /
-suite() {
-	PATH=/usr/bin:/usr/sbin:/bin:/sbin:$PATH HOME=/run/scratch TMPDIR=/run/scratch \
-		/suite/run_tests.sh --load-modules "$@"
-}
-suite -l "$@" >$share/cases 2>/dev/null || :
+export PATH=/usr/bin:/usr/sbin:/bin:/sbin:$PATH HOME=/run/scratch TMPDIR=/run/scratch
+if [ -n "$host_command" ]; then
+	echo guest.exec >$share/cases
+	set -- /bin/sh -c "$host_command" sh "$@"
+else
+	/suite/run_tests.sh -l "$@" >$share/cases 2>/dev/null || :
+	set -- /suite/run_tests.sh --load-modules "$@"
+fi
 status=0
-suite "$@" >>$share/out 2>>$share/err || status=$?
+"$@" >>$share/out 2>>$share/err || status=$?
 
 [ -z "$host_keep" ] || cp -R /run/scratch $share/kept || :
 kill $heart
 echo $status >$share/status
 # Not every kernel can power off. With QEMU's -no-reboot this ends the guest too.
-reboot -f
+/.guest/bin/reboot -f

@@ -85,6 +85,7 @@ conclude() {
 		say "the kernel complained: $line"
 	done
 	status=$(cat "$run/share/status")
+	[ -z "$command" ] || exit "$status"
 	case $status in
 	0 | 1 | 2 | 4) exit "$status" ;;
 	*) say "run_tests.sh ended with status $status" && exit 1 ;;

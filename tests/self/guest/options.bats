@@ -1,0 +1,55 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0
+# A bad call gives status 2 and its cause, before anything is downloaded, built or booted.
+# shellcheck disable=SC2154 # common.bash and bats set them
+load common
+
+setup() {
+	export XDG_CACHE_HOME=$BATS_TEST_TMPDIR/cache
+	package="$BATS_TEST_TMPDIR/a package"
+	fake_package "$package"
+}
+
+# refused CAUSE ARG...
+refused() {
+	run -2 --separate-stderr "$guest" "${@:2}"
+	[ -z "$output" ]
+	[[ $stderr == *"$1"* ]]
+	[ ! -e "$XDG_CACHE_HOME" ]
+}
+
+@test "bad options are named" {
+	refused "go after --" 'inet_pton.*'
+	refused "--kernel needs a value" --kernel
+	refused "'5.4' is none of them" --kernel=5.4
+	refused "unknown architecture 'vax'" --arch vax
+	refused "tcg or kvm" --accel xen
+	refused "positive number, not '0'" --cpus 0
+	refused "positive number, not '1,maxmem=1T'" --memory 1,maxmem=1T
+}
+
+@test "bad settings are named" {
+	PERF=/nowhere/perf refused "PERF names '/nowhere/perf'"
+	PROBETEST_TIMEOUT_MULTIPLIER=slow refused "must be a positive number"
+	XDG_CACHE_HOME="$BATS_TEST_TMPDIR/a cache" refused "set XDG_CACHE_HOME"
+}
+
+@test "a folder that holds no kernel is refused" {
+	refused "has neither" --kernel "$BATS_TEST_TMPDIR"
+	cp "$package/boot/config-0.0" "$BATS_TEST_TMPDIR/.config"
+	refused "build the kernel first" --kernel "$BATS_TEST_TMPDIR"
+}
+
+@test "a kernel that could not start is refused" {
+	sed -i /9P_FS/d "$package/boot/config-0.0"
+	refused "without CONFIG_9P_FS;" --kernel "$package"
+	echo CONFIG_MIPS=y >"$package/boot/config-0.0"
+	refused "name its architecture" --kernel "$package"
+}
+
+@test "a missing cross compiler names the target that installs it" {
+	mkdir "$BATS_TEST_TMPDIR/bin"
+	ln -s /usr/bin/{dirname,readlink,uname} "$BATS_TEST_TMPDIR/bin"
+	run -2 env PATH="$BATS_TEST_TMPDIR/bin" "$guest" --arch s390x
+	[[ $output == *"s390x-linux-gnu-gcc is not installed; run: sudo make setup-cross" ]]
+}
