@@ -30,3 +30,17 @@ $(OUT)/obj/rows/%: $(FIXTURES)/builds fixtures/build.sh $(FIXTURE_SOURCES) \
 	@mkdir -p $(@D) && rm -f $@
 	$(Q)$(FIXTURE_ENV) sh $(if $(Q),,-x) fixtures/build.sh $(FIXTURES) $*
 	@[ -e $(FIXTURES)/$*/missing ] || touch $@
+
+# Programs that the harness itself uses. A system without a static C library goes without linger.
+all: $(FIXTURES)/support/entry $(FIXTURES)/support/linger
+
+$(FIXTURES)/support/entry: fixtures/entry.c $(SETTINGS)
+	$(say) FIXTURE $(@F)
+	@mkdir -p $(@D)
+	$(Q)$(CC) $(TARGET_FLAGS) -O0 -fno-omit-frame-pointer -o $@ $<
+
+$(FIXTURES)/support/linger: fixtures/linger.c $(SETTINGS)
+	$(say) FIXTURE $(@F)
+	@mkdir -p $(@D)
+	$(Q)$(CC) $(TARGET_FLAGS) -O2 -c -o $(OUT)/obj/linger.o $<
+	$(Q)$(CC) $(TARGET_FLAGS) -static -s -o $@ $(OUT)/obj/linger.o 2>/dev/null || :

@@ -7,6 +7,9 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+/* Both perf's and DWARF's numbers of the registers that we use are below this. */
+#define REGISTER_LIMIT 128
+
 struct register_pair {
 	uint8_t perf, dwarf;
 };

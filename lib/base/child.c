@@ -16,6 +16,7 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "base/interrupt.h"
 #include "base/text.h"
 
 struct child {
@@ -182,7 +183,11 @@ static const char *watch(struct child *child, struct text *out, struct text *err
 	};
 
 	for (;;) {
-		const int wait = command->foreground ? -1 : milliseconds_until(deadline);
+		/* The signal may go to another thread, so even an endless wait looks up. */
+		const int wait = command->foreground ? 100 : milliseconds_until(deadline);
+
+		if (interrupted())
+			return "was interrupted";
 
 		if (poll(fds, ARRAY_SIZE(fds), wait) < 0)
 			continue;

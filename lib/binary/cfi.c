@@ -1,51 +1,80 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "binary/cfi.h"
 
+#include <dwarf.h>
 #include <stdlib.h>
 
-static bool has_rule(Dwarf_Frame *state, int regno, bool *undefined)
+enum rule {
+	UNCHANGED,
+	UNDEFINED,
+	SAVED
+};
+
+static enum rule rule_of(Dwarf_Frame *state, int regno)
 {
 	Dwarf_Op room[3], *ops;
 	size_t count;
 
 	if (dwarf_frame_register(state, regno, room, &ops, &count))
-		return false;
-	*undefined = !count && ops;
-	return count;
+		return UNDEFINED;
+	if (count)
+		return SAVED;
+	return ops ? UNDEFINED : UNCHANGED;
 }
 
-static bool read_row(const struct arch *arch, Dwarf_CFI *cfi, Dwarf_Addr bias, uint64_t address,
-		     struct cfi_row *row)
+/* The caller frees the state. */
+static Dwarf_Frame *state_at(const struct object *object, uint64_t address, Dwarf_Addr *bias,
+			     bool *debug_frame)
 {
+	Dwarf_CFI *cfi = dwfl_module_eh_cfi(object->module, bias);
 	Dwarf_Frame *state;
-	int return_column;
-	bool unused;
 
-	if (!cfi || dwarf_cfi_addrframe(cfi, address - bias, &state))
+	*debug_frame = !cfi || dwarf_cfi_addrframe(cfi, address - *bias, &state);
+	if (!*debug_frame)
+		return state;
+	cfi = dwfl_module_dwarf_cfi(object->module, bias);
+	return !cfi || dwarf_cfi_addrframe(cfi, address - *bias, &state) ? NULL : state;
+}
+
+bool cfi_row_at(const struct object *object, uint64_t address, struct cfi_row *row)
+{
+	const struct arch *arch = object->arch;
+	Dwarf_Addr bias = 0;
+	Dwarf_Frame *state = arch ? state_at(object, address, &bias, &row->debug_frame) : NULL;
+	int return_column;
+
+	if (!state)
 		return false;
 	return_column = dwarf_frame_info(state, &row->start, &row->end, &row->signal_frame);
 	row->start += bias;
 	row->end += bias;
 	row->has_record = arch->has_record(state);
-	row->saves_frame_pointer = has_rule(state, arch->frame_pointer, &unused);
+	row->saves_frame_pointer = rule_of(state, arch->frame_pointer) == SAVED;
 	row->return_on_top = cfa_is(state, arch->stack_pointer, sizeof(uint64_t));
-	has_rule(state, return_column, &row->outermost);
+	row->outermost = rule_of(state, return_column) == UNDEFINED;
 	free(state);
 	return true;
 }
 
-bool cfi_row_at(const struct object *object, uint64_t address, struct cfi_row *row)
+int cfi_register_in_slot(const struct object *object, uint64_t address, const uint64_t *registers,
+			 uint64_t slot)
 {
+	const struct arch *arch = object->arch;
 	Dwarf_Addr bias = 0;
-	Dwarf_CFI *cfi;
+	bool debug_frame;
+	Dwarf_Frame *state = arch ? state_at(object, address, &bias, &debug_frame) : NULL;
+	Dwarf_Op *cfa;
+	size_t count;
+	int found = -1;
 
-	*row = (struct cfi_row){ 0 };
-	if (!object->arch)
-		return false;
-	cfi = dwfl_module_eh_cfi(object->module, &bias);
-	if (read_row(object->arch, cfi, bias, address, row))
-		return true;
-	cfi = dwfl_module_dwarf_cfi(object->module, &bias);
-	row->debug_frame = read_row(object->arch, cfi, bias, address, row);
-	return row->debug_frame;
+	if (state && !dwarf_frame_cfa(state, &cfa, &count) && count == 1 &&
+	    cfa->atom == DW_OP_bregx && cfa->number < REGISTER_LIMIT) {
+		const int64_t offset = (int64_t)(slot - registers[cfa->number] - cfa->number2);
+
+		for (size_t i = 0; i < arch->nr_registers; i++)
+			if (saved_at(state, arch->registers[i].dwarf, offset))
+				found = arch->registers[i].dwarf;
+	}
+	free(state);
+	return found;
 }

@@ -24,5 +24,11 @@ struct cfi_row {
 
 /* False if there is no CFI for @address, or we do not know the architecture. */
 bool cfi_row_at(const struct object *object, uint64_t address, struct cfi_row *row);
+/*
+ * Which register the CFI at @address has saved at @slot, or -1. @registers holds the values there,
+ * by DWARF number.
+ */
+int cfi_register_in_slot(const struct object *object, uint64_t address, const uint64_t *registers,
+			 uint64_t slot);
 
 #endif

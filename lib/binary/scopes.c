@@ -95,7 +95,8 @@ static void look_up(struct object *object, struct scopes *scopes)
 	if (!dwarf || !find_unit(dwarf, pc, &unit) ||
 	    dwarf_cu_info(unit.cu, NULL, &type, NULL, &split, NULL, NULL, NULL))
 		return;
-	descend(type == DW_UT_skeleton && split.addr ? &split : &unit, pc, &nest, 0);
+	scopes->split = type == DW_UT_skeleton && split.addr;
+	descend(scopes->split ? &split : &unit, pc, &nest, 0);
 	row = dwarf_getsrc_die(&unit, pc);
 	if (row && !dwarf_lineno(row, &line))
 		scope = (struct scope){ .file = dwarf_linesrc(row, NULL, NULL),

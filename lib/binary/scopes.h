@@ -16,6 +16,8 @@ struct scopes {
 	uint64_t address;
 	struct scope *items;
 	size_t count;
+	/* They come from a .dwo file. */
+	bool split;
 };
 
 const struct scopes *scopes_at(struct object *object, uint64_t address);

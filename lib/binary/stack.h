@@ -17,8 +17,9 @@ struct pc {
 	uint64_t offset;
 	/* A return address: the frame is in the call, which ends just before. */
 	bool after_call;
-	/* Seen by unwinding: the frame pointer holds the same here as in the caller. */
-	bool shares_frame_pointer;
+	/* What the frame-pointer register holds in this frame, if unwinding told. */
+	bool knows_frame_pointer;
+	uint64_t frame_pointer;
 };
 
 /* Innermost first. */

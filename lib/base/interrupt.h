@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Time to clean up after SIGINT, SIGTERM, SIGQUIT or SIGHUP. */
+#ifndef BASE_INTERRUPT_H
+#define BASE_INTERRUPT_H
+
+#include <stdbool.h>
+
+/* From now on those signals only cut blocking calls short, and a closed pipe is a write error. */
+void interrupts_catch(void);
+bool interrupted(void);
+/* Dies of the signal that came, if one did. */
+void interrupts_resume(void);
+
+#endif

@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Holds a chain against the true stack: addresses first, then all that the files say of them. */
+#ifndef CHECKS_JUDGE_H
+#define CHECKS_JUDGE_H
+
+#include "binary/stack.h"
+#include "checks/route.h"
+
+struct expectation {
+	struct stack stack;
+	/* Nothing is known of what follows, so anything may. */
+	bool open_ended;
+	/* The stack is from another run of the program, which was loaded elsewhere. */
+	bool other_run;
+	/* What is special about the sample, for the words of a failure; or NULL. */
+	const char *circumstance;
+};
+
+/* Nothing missing, added, repeated or out of order, for a chain that came by @route. */
+bool expect_chain(struct test *t, const struct route *route, const struct expectation *expected,
+		  const struct chain *seen);
+/* The chain matches the pattern @frames. */
+bool expect_frames(struct test *t, const struct route *route, const char *const *frames, bool exact,
+		   const struct chain *seen);
+
+#endif

@@ -1,0 +1,111 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "checks/observe.h"
+
+#include "checks/perf_run.h"
+
+const struct probe *test_probe(struct test *t, const char *name, const struct sites *sites,
+			       bool on_return)
+{
+	const void **known = memo(t, "probe %s", name);
+
+	if (!*known) {
+		const struct probe *probe = probe_add(t->pool, t->group, name, sites, on_return);
+
+		if (must(t, probe && !probe_hold(t->pool, probe)))
+			*known = probe;
+	}
+	return *known;
+}
+
+const struct probe *test_probe_function(struct test *t, const char *name, const char *path,
+					const char *function, bool on_return)
+{
+	struct object *object = test_object(t, path);
+	struct sites sites = { 0 };
+
+	if (!object || !must(t, !sites_add_function(t->pool, &sites, object, function)))
+		return NULL;
+	return test_probe(t, name, &sites, on_return);
+}
+
+/* NULL if a probe is missing, which has failed the case already. */
+static const char *workload_key(struct test *t, const struct workload *workload)
+{
+	struct text key = { .pool = t->pool };
+
+	for (const struct probe *const *probe = workload->probes; *probe; probe++)
+		text_printf(&key, "%s ", (*probe)->event);
+	if (!key.len)
+		return NULL;
+	text_printf(&key, "under %s", shell_words(t->pool, workload->argv));
+	return key.data;
+}
+
+const struct recording *observe_hits(struct test *t, const struct route *route,
+				     const struct workload *workload)
+{
+	const struct record_options options = {
+		.probes = workload->probes,
+		.command = { .argv = workload->argv, .env = LIST("LD_PRELOAD", "LC_ALL=C") },
+		.dwarf = true,
+		.max_stack = route ? route->max_stack : 0,
+		.dump_size = route ? route->dump_size : 0,
+	};
+	const char *key = workload_key(t, workload);
+	const struct recording *recording;
+	const void **known;
+
+	if (!key)
+		return NULL;
+	note(t, "recorded: %s", key);
+	known = memo(t, "hits %u %u %s", options.max_stack, options.dump_size, key);
+	if (!*known)
+		*known = record(t->pool, t->objects, &options);
+	recording = *known;
+	if (!must(t, recording &&
+			     !outcome_check(recording->outcome, base_name(workload->argv[0])) &&
+			     !recording_check(recording)))
+		return NULL;
+	return recording->count || fail(t, "the recorder got no sample") ? recording : NULL;
+}
+
+static const struct observation *observe_native(struct test *t, const struct route *route,
+						const struct workload *workload)
+{
+	const struct recording *recording = observe_hits(t, route, workload);
+	struct observation *observation;
+	struct sample *samples;
+	const void **known;
+
+	if (!recording)
+		return NULL;
+	known = memo(t, "samples %d %p", route->unwinder, (const void *)recording);
+	if (*known)
+		return *known;
+	samples = pool_alloc(t->pool, recording->count * sizeof(*samples));
+	for (size_t i = 0; i < recording->count; i++) {
+		const struct hit *hit = &recording->hits[i];
+		const bool dwarf = route->unwinder == DWARF;
+
+		samples[i] = (struct sample){
+			.event = hit->probe->event,
+			.pid = hit->pid,
+			.tid = hit->tid,
+			.chain = stack_symbolise(t->pool, dwarf ? &hit->dwarf : &hit->fp, dwarf),
+		};
+	}
+	*known = observation = pool_alloc(t->pool, sizeof(*observation));
+	*observation = (struct observation){ samples, recording->count, recording->outcome->out,
+					     recording };
+	return observation;
+}
+
+const struct observation *observe(struct test *t, const struct route *route,
+				  const struct workload *workload)
+{
+	if (!workload->probes[0])
+		return NULL;
+	if (route->source == NATIVE)
+		return observe_native(t, route, workload);
+	return observe_perf(t, route, workload);
+}

@@ -1,0 +1,33 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "checks/route.h"
+
+const struct route routes[NR_ROUTES] = {
+	{ .name = "native.fp", .source = NATIVE, .unwinder = FP },
+	{ .name = "native.dwarf", .source = NATIVE, .unwinder = DWARF },
+	{ .name = "script.fp", .source = SCRIPT, .unwinder = FP },
+	{ .name = "script.dwarf", .source = SCRIPT, .unwinder = DWARF },
+	{ .name = "trace.fp", .source = TRACE, .unwinder = FP },
+	{ .name = "trace.dwarf", .source = TRACE, .unwinder = DWARF },
+};
+
+const struct route *route_of(enum source source, enum unwinder_kind unwinder)
+{
+	return &routes[source * 2 + unwinder];
+}
+
+const struct route *route_keep(struct suite *suite, struct route route)
+{
+	return pool_copy(suite_pool(suite), &route, sizeof(route));
+}
+
+unsigned int route_needs(const struct route *route)
+{
+	return NEED_UPROBES | NEED_ARCH | (route->source == NATIVE ? 0 : NEED_PERF);
+}
+
+const char *route_author(const struct route *route)
+{
+	static const char *const authors[] = { "the recorder", "perf script", "perf trace" };
+
+	return authors[route->source];
+}

@@ -1,0 +1,105 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "checks/wanted.h"
+
+#include <string.h>
+#include <sys/param.h>
+
+#include "base/file.h"
+#include "binary/scopes.h"
+
+#define SMALLEST_PAGE 4096
+
+static size_t depth_limit(const struct route *route)
+{
+	const long kernel = file_number("/proc/sys/kernel/perf_event_max_stack");
+
+	if (route->max_stack)
+		return route->max_stack;
+	return route->source == NATIVE && route->unwinder == DWARF ? CHAIN_LIMIT : (size_t)kernel;
+}
+
+/* Newer perfs add inlined frames to fp chains, and addr2line does not read split DWARF. */
+static bool inlines_optional(const struct route *route, const struct pc *pc)
+{
+	uint64_t address;
+
+	return route->unwinder == FP || (route->source != NATIVE && pc_locate(pc, &address) &&
+					 scopes_at(pc->object, address)->split);
+}
+
+void comparison_init(struct comparison *c, struct pool *pool, const struct route *route,
+		     const struct expectation *expected, const struct chain *seen)
+{
+	const size_t limit = depth_limit(route), depth = MIN(expected->stack.count, limit);
+	/* The recorder's fp chains have no need of the DWARF. */
+	const bool scopes = route->source != NATIVE || route->unwinder == DWARF;
+
+	*c = (struct comparison){
+		.pool = pool, .route = route, .expected = expected, .seen = seen
+	};
+	c->open_ended = expected->open_ended && depth < limit;
+	for (size_t level = 0; level < depth; level++) {
+		const struct pc *pc = &expected->stack.pcs[level];
+		struct chain chain = { 0 };
+
+		pc_symbolise(pool, pc, scopes, &chain);
+		for (size_t i = 0; i < chain.count; i++) {
+			const bool inlined = chain.frames[i].inlined;
+
+			if (!inlined || !route->no_inline)
+				*PUSH(pool, c->wanted, c->count) =
+					(struct wanted){ chain.frames[i], pc, level,
+							 inlined && inlines_optional(route, pc) };
+		}
+	}
+}
+
+static bool address_fits(const struct comparison *c, const struct pc *pc, uint64_t address)
+{
+	if (address == pc->address)
+		return true;
+	/* Some perfs print the offset in the file. */
+	if (c->route->source != NATIVE && pc->path && address == pc->offset)
+		return true;
+	return c->expected->other_run && address > pc->offset &&
+	       !((address - pc->address) % SMALLEST_PAGE);
+}
+
+int address_lag(const struct comparison *c, const struct wanted *want, const struct frame *seen)
+{
+	/* perf's DWARF unwinders step back into the call, but differ on whether at a signal. */
+	const bool steps_back =
+		c->route->source != NATIVE && c->route->unwinder == DWARF && want->level;
+
+	if (steps_back && address_fits(c, want->pc, seen->address + 1))
+		return 1;
+	return !(steps_back && want->pc->after_call) && address_fits(c, want->pc, seen->address) ?
+		       0 :
+		       -1;
+}
+
+bool has_name(const struct frame *known, const struct frame *seen)
+{
+	size_t len;
+
+	if (!seen->symbol || !known->symbol)
+		return !seen->symbol && !known->symbol;
+	len = unversioned_length(seen->symbol);
+	for (const char *const *name = known->aliases; *name; name++)
+		if (unversioned_length(*name) == len && !strncmp(*name, seen->symbol, len))
+			return true;
+	return false;
+}
+
+struct frame frame_after_call(struct pool *pool, const struct wanted *want)
+{
+	struct chain chain = { 0 };
+	struct pc after = *want->pc;
+
+	after.after_call = false;
+	pc_symbolise(pool, &after, true, &chain);
+	/* Without inlined frames, the line shown is the innermost. */
+	chain.frames[chain.count - 1].file = chain.frames[0].file;
+	chain.frames[chain.count - 1].line = chain.frames[0].line;
+	return chain.frames[chain.count - 1];
+}

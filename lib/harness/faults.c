@@ -1,0 +1,188 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "harness/faults.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define FORMAT "1"
+#define SEPARATORS " \t,"
+#define ID_CHARS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-"
+
+/* Compares only as many numbers as @bound has, so that 6.1.187 is within 6.1. */
+static int compare_version(const char *version, const char *bound)
+{
+	while (isdigit((unsigned char)*bound)) {
+		char *version_end, *bound_end;
+		const unsigned long have = strtoul(version, &version_end, 10);
+		const unsigned long want = strtoul(bound, &bound_end, 10);
+
+		if (have != want)
+			return have < want ? -1 : 1;
+		version = *version_end == '.' ? version_end + 1 : "";
+		bound = bound_end + (*bound_end == '.');
+	}
+	return 0;
+}
+
+static const char *upper_bound(const char *range)
+{
+	const char *dots = strstr(range, "..");
+
+	return dots ? dots + 2 : range;
+}
+
+static bool in_ranges(const struct strings *ranges, const char *version)
+{
+	for (size_t i = 0; version && i < ranges->count; i++)
+		if (compare_version(version, ranges->items[i]) >= 0 &&
+		    compare_version(version, upper_bound(ranges->items[i])) <= 0)
+			return true;
+	return !ranges->count;
+}
+
+static bool any_matches(const struct strings *globs, const char *string)
+{
+	for (size_t i = 0; i < globs->count; i++)
+		if (wildcard_match(globs->items[i], string))
+			return true;
+	return !globs->count;
+}
+
+const struct fault *faults_find(const struct faults *faults, const struct platform *platform,
+				const char *name, const char *finding)
+{
+	for (size_t i = 0; i < faults->count; i++) {
+		const struct fault *fault = &faults->items[i];
+
+		if (any_matches(&fault->cases, name) && any_matches(&fault->fails, finding) &&
+		    any_matches(&fault->arch, platform->arch) &&
+		    in_ranges(&fault->kernel, platform->kernel) &&
+		    in_ranges(&fault->perf, platform->perf))
+			return fault;
+	}
+	return NULL;
+}
+
+static const char *skip_version(const char *text)
+{
+	while (isdigit((unsigned char)*text))
+		text += text[1] == '.' && isdigit((unsigned char)text[2]) ? 2 : 1;
+	return text;
+}
+
+static int add_ranges(struct strings *ranges, const char *value)
+{
+	strings_extend(ranges, split(ranges->pool, value, SEPARATORS).items);
+	for (size_t i = 0; i < ranges->count; i++) {
+		const char *range = ranges->items[i], *rest = skip_version(range);
+
+		if (starts_with(rest, ".."))
+			rest = skip_version(rest + 2);
+		if (*rest || equal(range, "..") || compare_version(range, upper_bound(range)) > 0)
+			return error_set(0, "'%s' is no range like 6.1, 6.1..6.11, 6.2.. or ..6.11",
+					 range);
+	}
+	return 0;
+}
+
+static void add_prose(struct pool *pool, const char **field, const char *value)
+{
+	*field = *field ? pool_printf(pool, "%s\n%s", *field, value) : value;
+}
+
+static int set_key(struct pool *pool, struct fault *fault, const char *key, const char *value)
+{
+	if (!value[strspn(value, SEPARATORS)])
+		return error_set(0, "%s has no value", key);
+	if (equal(key, "symptom"))
+		add_prose(pool, &fault->symptom, value);
+	else if (equal(key, "right"))
+		add_prose(pool, &fault->right, value);
+	else if (equal(key, "shows"))
+		add_prose(pool, &fault->shows, value);
+	else if (equal(key, "cases"))
+		strings_extend(&fault->cases, split(pool, value, SEPARATORS).items);
+	else if (equal(key, "arch"))
+		strings_extend(&fault->arch, split(pool, value, SEPARATORS).items);
+	else if (equal(key, "perf"))
+		return add_ranges(&fault->perf, value);
+	else if (equal(key, "kernel"))
+		return add_ranges(&fault->kernel, value);
+	else if (!equal(key, "fails"))
+		return error_set(0, "unknown key '%s'; the keys are %s", key,
+				 "symptom, right, shows, cases, fails, perf, kernel and arch");
+	else if (value[strspn(value, "* ")])
+		strings_add(&fault->fails, value);
+	else
+		return error_set(0, "fails = %s would excuse any failure; say how it fails", value);
+	return 0;
+}
+
+/* The entries from @first on are this file's. */
+static int start_entry(struct faults *faults, size_t first, char *line)
+{
+	const struct strings empty = { .pool = faults->pool };
+	const char *id;
+
+	if (!ends_with(line, "]"))
+		return error_set(0, "an entry starts with [ID] on a line of its own");
+	line[strlen(line) - 1] = '\0';
+	id = pool_strdup(faults->pool, trim(line + 1));
+	if (!*id || id[strspn(id, ID_CHARS)])
+		return error_set(0, "the id '%s' is not all letters, digits and \"_.-\"", id);
+	for (size_t i = first; i < faults->count; i++)
+		if (equal(faults->items[i].id, id))
+			return error_set(0, "there are two entries called %s", id);
+	*PUSH(faults->pool, faults->items, faults->count) = (struct fault){ .id = id,
+									    .cases = empty,
+									    .fails = empty,
+									    .perf = empty,
+									    .kernel = empty,
+									    .arch = empty };
+	return 0;
+}
+
+static int read_line(struct faults *faults, size_t first, char *line)
+{
+	char *value = strchr(line, '=');
+
+	if (!*line || *line == '#' || *line == ';')
+		return 0;
+	if (*line == '[')
+		return start_entry(faults, first, line);
+	if (!value)
+		return error_set(0, "expected [ID] or KEY = VALUE");
+	*value = '\0';
+	value = pool_strdup(faults->pool, trim(value + 1));
+	line = trim(line);
+	for (char *c = line; *c; c++)
+		*c = (char)tolower((unsigned char)*c);
+	if (equal(line, "format"))
+		return equal(value, FORMAT) ?
+			       0 :
+			       error_set(0, "format %s is not known; we read format %s", value,
+					 FORMAT);
+	if (faults->count == first)
+		return error_set(0, "%s comes before the first [ID]", line);
+	return set_key(faults->pool, &faults->items[faults->count - 1], line, value);
+}
+
+int faults_read(struct faults *faults, struct lines *lines)
+{
+	const size_t first = faults->count;
+	char *line;
+	int ret;
+
+	while ((ret = lines_next(lines, &line)) > 0)
+		if (read_line(faults, first, line))
+			return lines_blame(lines);
+	for (size_t i = first; !ret && i < faults->count; i++) {
+		const struct fault *fault = &faults->items[i];
+
+		if (!fault->symptom || !fault->cases.count || !fault->fails.count)
+			return error_set(0, "%s: [%s] needs the keys symptom, cases and fails",
+					 lines->name, fault->id);
+	}
+	return ret;
+}

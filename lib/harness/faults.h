@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Known faults; docs/known-faults.md has the format. */
+#ifndef HARNESS_FAULTS_H
+#define HARNESS_FAULTS_H
+
+#include "base/lines.h"
+#include "base/text.h"
+
+struct fault {
+	const char *id, *symptom, *right, *shows;
+	/* Globs. */
+	struct strings cases, fails;
+	/* Where it applies; an empty list is everywhere. The first two hold ranges of versions. */
+	struct strings perf, kernel, arch;
+};
+
+/* Start with { .pool = pool }. */
+struct faults {
+	struct pool *pool;
+	struct fault *items;
+	size_t count;
+};
+
+/* What is under test. @perf is NULL if it would not tell its version. */
+struct platform {
+	const char *perf, *kernel, *arch;
+};
+
+/* Adds the entries of one file. */
+int faults_read(struct faults *faults, struct lines *lines);
+/* The entry that excuses @finding in the case @name, or NULL. */
+const struct fault *faults_find(const struct faults *faults, const struct platform *platform,
+				const char *name, const char *finding);
+
+#endif

@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The supervisor's end of one worker. */
+#ifndef HARNESS_JOB_H
+#define HARNESS_JOB_H
+
+#include <sys/types.h>
+
+#include "harness/plan.h"
+
+/* What the jobs of a run have in common. */
+struct workplace {
+	struct plan *plan;
+	const struct options *options;
+	const char *scratch, *prefix;
+	unsigned int nr_started;
+};
+
+struct job {
+	/* NULL while there is no worker. */
+	struct pool *pool;
+	const struct workplace *place;
+	const char *scratch, *group;
+	pid_t pid;
+	/* Its messages, -1 after the last; and a pidfd. */
+	int messages, exited;
+	struct text partial;
+	double deadline;
+
+	struct planned **cases;
+	size_t count, current;
+};
+
+/* Starts a worker for the waiting cases of @first's batch; if it cannot, they fail. */
+void job_start(struct job *job, struct workplace *place, struct planned *first);
+/* Takes in what the worker has sent. */
+void job_read(struct job *job);
+/*
+ * Ends the worker and removes all that it left. Unless it had finished well, its current case
+ * fails, with @why if that is not NULL, and the later ones wait for a new worker.
+ */
+void job_end(struct job *job, const char *why);
+
+#endif

@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The command line that test programs and run_tests.sh share. */
+#ifndef HARNESS_OPTIONS_H
+#define HARNESS_OPTIONS_H
+
+#include "base/text.h"
+
+enum status {
+	STATUS_GO_ON = -1,
+	STATUS_PASSED = 0,
+	STATUS_FAILED = 1,
+	STATUS_BAD_CALL = 2,
+	STATUS_SKIPPED = 4,
+};
+
+struct options {
+	/* What messages call us. */
+	const char *self;
+	struct strings filters, fault_files;
+	/* If set, diagnostics go into this file and not into the stream. */
+	const char *log;
+	unsigned long jobs, shard, nr_shards;
+	bool list, verbose, keep, strict, no_skip, fail_fast, load_modules;
+	/* Progress and a summary on standard error. */
+	bool summary;
+};
+
+/* Returns STATUS_GO_ON, or the status to exit with after it has printed help or an error. */
+int options_parse(struct pool *pool, struct options *options, const char *self, int argc,
+		  char **argv);
+/* Prints the current error and returns @status. */
+int complain(const struct options *options, int status);
+
+#endif

@@ -1,0 +1,104 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "harness/plan.h"
+
+#include <fnmatch.h>
+#include <string.h>
+
+#include "base/child.h"
+#include "harness/protocol.h"
+
+void plan_add(struct plan *plan, const char *program, const char *name, const char *batch)
+{
+	*PUSH(plan->pool, plan->cases, plan->count) = (struct planned){
+		.program = program,
+		.name = name,
+		.batch = batch,
+		.notes.pool = plan->pool,
+		.explanations.pool = plan->pool,
+	};
+}
+
+int plan_add_program(struct plan *plan, const char *path)
+{
+	const struct outcome *outcome =
+		child_run(plan->pool, &(struct command){ .argv = LIST(path, BATCHES_OPTION) });
+	struct strings lines;
+
+	if (outcome_check(outcome, path))
+		return -1;
+	lines = split(plan->pool, outcome->out, "\n");
+	for (size_t i = 0; i < lines.count; i++) {
+		const char *line = lines.items[i];
+		const size_t len = strcspn(line, " ");
+
+		plan_add(plan, path, pool_strndup(plan->pool, line, len), line + len);
+	}
+	return lines.count ? 0 : error_set(0, "%s has no cases", path);
+}
+
+bool same_batch(const struct planned *a, const struct planned *b)
+{
+	return equal(a->batch, b->batch) && equal(a->program, b->program);
+}
+
+void plan_fail(struct planned *c, const char *format, ...)
+{
+	struct pool *pool = c->notes.pool;
+	va_list args;
+
+	va_start(args, format);
+	*PUSH(pool, c->findings, c->nr_findings) =
+		(struct finding){ .line = pool_vprintf(pool, format, args), .evidence.pool = pool };
+	va_end(args);
+}
+
+static bool mark(const struct plan *plan, const char *glob, bool *chosen)
+{
+	bool any = false;
+
+	for (size_t i = 0; i < plan->count; i++)
+		if (!fnmatch(glob, plan->cases[i].name, 0))
+			any = chosen[i] = true;
+	return any;
+}
+
+/* Whole batches are dealt out in turn, so that no recording is made on two machines. */
+static void mark_shard(const struct plan *plan, const struct options *options, bool *chosen)
+{
+	size_t *turn = pool_alloc(plan->pool, plan->count * sizeof(*turn)), next = 0;
+
+	for (size_t i = 0; i < plan->count; i++) {
+		size_t first = 0;
+
+		if (!chosen[i])
+			continue;
+		while (!chosen[first] || !same_batch(&plan->cases[first], &plan->cases[i]))
+			first++;
+		turn[i] = first == i ? next++ : turn[first];
+	}
+	for (size_t i = 0; i < plan->count; i++)
+		chosen[i] &= turn[i] % options->nr_shards == options->shard - 1;
+}
+
+int plan_select(struct plan *plan, const struct options *options)
+{
+	bool *chosen = pool_alloc(plan->pool, plan->count);
+	size_t kept = 0;
+
+	if (!options->filters.count)
+		mark(plan, "*", chosen);
+	for (size_t i = 0; i < options->filters.count; i++) {
+		const char *filter = options->filters.items[i];
+
+		if (!mark(plan, filter, chosen) &&
+		    !mark(plan, pool_printf(plan->pool, "%s.*", filter), chosen))
+			return error_set(0, "no case matches '%s'; -l lists them", filter);
+	}
+	if (options->nr_shards)
+		mark_shard(plan, options, chosen);
+	for (size_t i = 0; i < plan->count; i++)
+		if (chosen[i])
+			plan->cases[kept++] = plan->cases[i];
+	plan->count = kept;
+	return 0;
+}

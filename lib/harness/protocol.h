@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * A supervisor starts a worker for each batch, as
+ *
+ *	PROGRAM --worker SCRATCH GROUP FLAGS CASE...
+ *
+ * and the worker reports on its standard output. Each line starts with one of these bytes.
+ */
+#ifndef HARNESS_PROTOCOL_H
+#define HARNESS_PROTOCOL_H
+
+#define WORKER_OPTION "--worker"
+/* Lists the cases as "name batch". */
+#define BATCHES_OPTION "--list-batches"
+
+#define FLAG_VERBOSE 'v'
+#define FLAG_LOAD_MODULES 'm'
+
+enum message {
+	/* The first line of a failed check, and a further line of it. */
+	MESSAGE_FINDING = 'F',
+	MESSAGE_EVIDENCE = '+',
+	MESSAGE_NOTE = 'N',
+	MESSAGE_EXPLANATION = 'X',
+	MESSAGE_SKIP = 'S',
+	MESSAGE_REMEDY = 'R',
+	/* The case is over, and the next begins. */
+	MESSAGE_END = 'E',
+};
+
+#endif

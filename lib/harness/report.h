@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A run's output: TAP in the order of the plan, and progress and a summary on standard error. */
+#ifndef HARNESS_REPORT_H
+#define HARNESS_REPORT_H
+
+#include "harness/plan.h"
+
+struct report;
+
+/* Reads the known faults and opens the log. Prints nothing yet. */
+struct report *report_new(struct pool *pool, struct plan *plan, const struct options *options);
+void report_scratch(struct report *report, const char *scratch);
+/* Prints the cases that are done and next in order. False when the run should stop. */
+bool report_progress(struct report *report);
+/*
+ * Completes the plan and returns the exit status. Cases that have not run fail with @why; without
+ * one, they were cut off by --fail-fast.
+ */
+int report_end(struct report *report, const char *why);
+
+#endif

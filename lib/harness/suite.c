@@ -1,0 +1,109 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The main() of a test program: it is the supervisor of its cases, or one of their workers. */
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/file.h"
+#include "harness/protocol.h"
+#include "harness/supervisor.h"
+#include "harness/worker.h"
+
+#define NAME_CHARS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-"
+
+struct suite {
+	struct pool *pool;
+	const char *program;
+	struct named_case *cases;
+	size_t count;
+	const struct build *const *builds;
+};
+
+static _Noreturn void give_up(const struct suite *suite)
+{
+	fprintf(stderr, "%s: %s\n", suite->program, error_text());
+	exit(STATUS_FAILED);
+}
+
+struct pool *suite_pool(const struct suite *suite)
+{
+	return suite->pool;
+}
+
+const struct build *const *suite_builds(struct suite *suite)
+{
+	if (!suite->builds)
+		suite->builds = builds_load(suite->pool);
+	if (!suite->builds)
+		give_up(suite);
+	return suite->builds;
+}
+
+const struct build *suite_build(struct suite *suite, const char *name)
+{
+	for (const struct build *const *build = suite_builds(suite); *build; build++)
+		if (equal((*build)->name, name))
+			return *build;
+	error_set(0, "the table of builds has no row called %s", name);
+	give_up(suite);
+}
+
+void add_case(struct suite *suite, struct test_case c, const char *format, ...)
+{
+	const char *name;
+	va_list args;
+
+	va_start(args, format);
+	name = pool_printf(suite->pool, "%s.%s", suite->program,
+			   pool_vprintf(suite->pool, format, args));
+	va_end(args);
+	if (name[strspn(name, NAME_CHARS)]) {
+		error_set(0, "the case name '%s' is not all letters, digits and \"_.-\"", name);
+		give_up(suite);
+	}
+	for (size_t i = 0; i < suite->count; i++) {
+		if (equal(suite->cases[i].name, name)) {
+			error_set(0, "there are two cases called %s", name);
+			give_up(suite);
+		}
+	}
+	if (!c.batch)
+		c.batch = c.build ? c.build->name : name;
+	*PUSH(suite->pool, suite->cases, suite->count) = (struct named_case){ name, c };
+}
+
+static int run(const struct suite *suite, int argc, char **argv)
+{
+	struct plan plan = { .pool = suite->pool };
+	const char *self = real_path(suite->pool, "/proc/self/exe");
+	struct options options;
+	int status;
+
+	if (argc > 5 && equal(argv[1], WORKER_OPTION))
+		return worker_main(argv + 2, suite->cases, suite->count);
+	if (argc == 2 && equal(argv[1], BATCHES_OPTION)) {
+		for (size_t i = 0; i < suite->count; i++)
+			printf("%s %s\n", suite->cases[i].name, suite->cases[i].c.batch);
+		return fflush(stdout) ? STATUS_FAILED : STATUS_PASSED;
+	}
+	if (!self)
+		give_up(suite);
+	for (size_t i = 0; i < suite->count; i++)
+		plan_add(&plan, self, suite->cases[i].name, suite->cases[i].c.batch);
+	status = options_parse(suite->pool, &options, suite->program, argc, argv);
+	if (status == STATUS_GO_ON)
+		status = supervise(&plan, &options);
+	/* Newer kselftest runners read 2 as an expected failure. */
+	return status == STATUS_BAD_CALL ? STATUS_FAILED : status;
+}
+
+int suite_main(int argc, char **argv, const char *program, void (*define)(struct suite *suite))
+{
+	struct suite suite = { .pool = pool_new(NULL), .program = program };
+	int status;
+
+	define(&suite);
+	status = run(&suite, argc, argv);
+	pool_free(suite.pool);
+	return status;
+}

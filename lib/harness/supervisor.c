@@ -1,0 +1,117 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "harness/supervisor.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/param.h>
+#include <sys/prctl.h>
+
+#include "base/clock.h"
+#include "base/interrupt.h"
+#include "base/scratch.h"
+#include "harness/job.h"
+#include "harness/report.h"
+#include "perf/perf.h"
+#include "record/tracefs.h"
+
+static void start_jobs(struct job *jobs, struct workplace *place)
+{
+	struct planned *next = place->plan->cases, *end = next + place->plan->count;
+
+	for (size_t i = 0; i < place->options->jobs; i++)
+		for (; !jobs[i].pool && next < end; next++)
+			if (next->stage == WAITING)
+				job_start(&jobs[i], place, next);
+}
+
+static void tend_jobs(struct job *jobs, size_t count, struct pollfd *fds)
+{
+	double deadline = now() + 1;
+	bool any = false;
+
+	for (size_t i = 0; i < count; i++) {
+		fds[2 * i] = (struct pollfd){ jobs[i].pool ? jobs[i].messages : -1, POLLIN, 0 };
+		fds[2 * i + 1] = (struct pollfd){ jobs[i].pool ? jobs[i].exited : -1, POLLIN, 0 };
+		if (jobs[i].pool)
+			deadline = MIN(deadline, jobs[i].deadline);
+		any |= jobs[i].pool != NULL;
+	}
+	if (!any || poll(fds, 2 * count, milliseconds_until(deadline)) < 0)
+		return;
+	for (size_t i = 0; i < count; i++) {
+		if (fds[2 * i].revents)
+			job_read(&jobs[i]);
+		if (fds[2 * i + 1].revents)
+			job_end(&jobs[i], NULL);
+		else if (jobs[i].pool && now() > jobs[i].deadline)
+			job_end(&jobs[i], "the case timed out");
+	}
+}
+
+static void run_plan(struct pool *pool, struct workplace *place, struct report *report)
+{
+	const size_t nr_jobs = place->options->jobs;
+	struct job *jobs = pool_alloc(pool, nr_jobs * sizeof(*jobs));
+	struct pollfd *fds = pool_alloc(pool, 2 * nr_jobs * sizeof(*fds));
+
+	prctl(PR_SET_CHILD_SUBREAPER, 1);
+	while (report_progress(report) && !interrupted()) {
+		start_jobs(jobs, place);
+		tend_jobs(jobs, nr_jobs, fds);
+	}
+	for (size_t i = 0; i < nr_jobs; i++)
+		if (jobs[i].pool)
+			job_end(&jobs[i], "the run was interrupted");
+}
+
+static int list_cases(const struct plan *plan, const struct options *options)
+{
+	for (size_t i = 0; i < plan->count; i++)
+		puts(plan->cases[i].name);
+	if (!fflush(stdout) && !ferror(stdout))
+		return STATUS_PASSED;
+	error_set(errno, "cannot write the list");
+	return complain(options, STATUS_FAILED);
+}
+
+static int run(struct pool *pool, struct plan *plan, const struct options *options)
+{
+	struct workplace place = { .plan = plan, .options = options };
+	const char *perf = getenv("PERF");
+	struct report *report;
+
+	if (perf && *perf && !perf_find(pool)) {
+		error_wrap("PERF");
+		return complain(options, STATUS_BAD_CALL);
+	}
+	report = report_new(pool, plan, options);
+	if (!report)
+		return complain(options, STATUS_BAD_CALL);
+	interrupts_catch();
+	place.scratch = scratch_new(pool, options->keep);
+	/* Without tracefs, the cases that need it find that out for themselves, and skip. */
+	if (!place.scratch ||
+	    (!tracefs_ready() && !(place.prefix = tracefs_claim(pool)) && error_number() != EPERM))
+		return report_end(report, pool_strdup(pool, error_text()));
+	report_scratch(report, place.scratch);
+	run_plan(pool, &place, report);
+	return report_end(report, interrupted() ? "the run was interrupted" : NULL);
+}
+
+int supervise(struct plan *plan, const struct options *options)
+{
+	struct pool *pool;
+	int status;
+
+	if (plan_select(plan, options))
+		return complain(options, STATUS_BAD_CALL);
+	if (options->list)
+		return list_cases(plan, options);
+	pool = pool_new(NULL);
+	status = run(pool, plan, options);
+	pool_free(pool);
+	interrupts_resume();
+	return status;
+}

@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The one shape of TAP that all common consumers read rightly: version 13, flat, plan first. */
+#ifndef HARNESS_TAP_H
+#define HARNESS_TAP_H
+
+#include <stdbool.h>
+#include <stdio.h>
+
+void tap_plan(size_t count);
+/* Any text, of any number of lines. No consumer can take it for a result. */
+void tap_diagnose(FILE *out, const char *text);
+/* @directive is "SKIP", "XFAIL" or NULL. What a consumer could misread in @name becomes `_`. */
+void tap_result(FILE *out, size_t number, bool ok, const char *name, const char *directive,
+		const char *reason);
+/* An error if any of standard output could not be written. */
+int tap_flush(void);
+
+#endif

@@ -1,0 +1,158 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What a running case calls. */
+#include <stdarg.h>
+#include <string.h>
+
+#include "harness/protocol.h"
+#include "harness/worker.h"
+
+struct memo {
+	struct memo *next;
+	const char *key;
+	const void *value;
+};
+
+static struct worker *worker_of(struct test *t)
+{
+	return (struct worker *)t;
+}
+
+/* Sends the first line of the text as @first, and the others as @rest. */
+static void send_text(struct test *t, enum message first, enum message rest, const char *line)
+{
+	do {
+		const size_t len = strcspn(line, "\n");
+
+		fprintf(worker_of(t)->channel, "%c%.*s\n", first, (int)len, line);
+		first = rest;
+		line += len + (line[len] != '\0');
+	} while (*line);
+}
+
+static PRINTF(3, 0) bool conclude(struct test *t, bool ok, const char *format, va_list args)
+{
+	worker_of(t)->concluded = true;
+	if (!ok) {
+		/* Not the batch's pool: the kernel's log is checked after that has gone. */
+		struct pool *pool = pool_new(NULL);
+
+		send_text(t, MESSAGE_FINDING, MESSAGE_EVIDENCE, pool_vprintf(pool, format, args));
+		pool_free(pool);
+	}
+	return ok;
+}
+
+bool check(struct test *t, bool ok, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	conclude(t, ok, format, args);
+	va_end(args);
+	return ok;
+}
+
+bool fail(struct test *t, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	conclude(t, false, format, args);
+	va_end(args);
+	return false;
+}
+
+bool skip(struct test *t, const char *reason, const char *remedy)
+{
+	worker_of(t)->concluded = true;
+	fprintf(worker_of(t)->channel, "%c%s\n%c%s\n", MESSAGE_SKIP, reason, MESSAGE_REMEDY,
+		remedy);
+	return false;
+}
+
+/* A case says each thing once, however many samples give it reason to. */
+static void say(struct test *t, enum message kind, const char *text)
+{
+	struct strings *said = &worker_of(t)->said;
+
+	if (list_has(said->items, text))
+		return;
+	strings_add(said, text);
+	send_text(t, kind, kind, text);
+}
+
+void note(struct test *t, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	say(t, MESSAGE_NOTE, pool_vprintf(t->pool, format, args));
+	va_end(args);
+}
+
+void explain(struct test *t, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	say(t, MESSAGE_EXPLANATION, pool_vprintf(t->pool, format, args));
+	va_end(args);
+}
+
+const void **memo(struct test *t, const char *format, ...)
+{
+	struct memo **link = &worker_of(t)->memos;
+	const char *key;
+	va_list args;
+
+	va_start(args, format);
+	key = pool_vprintf(t->pool, format, args);
+	va_end(args);
+	while (*link && !equal((*link)->key, key))
+		link = &(*link)->next;
+	if (!*link)
+		*link = pool_copy(t->pool, &(struct memo){ .key = key }, sizeof(**link));
+	return &(*link)->value;
+}
+
+const char *fixture_path(struct test *t, const char *name)
+{
+	return pool_printf(t->pool, "%s/%s", t->build->dir, name);
+}
+
+struct object *test_object(struct test *t, const char *path)
+{
+	struct object *object = objects_get(t->objects, path);
+
+	return must(t, object) ? object : NULL;
+}
+
+const struct perf *test_perf(struct test *t)
+{
+	const struct perf *perf = perf_new(t->pool, t->scratch);
+
+	return must(t, perf) ? perf : NULL;
+}
+
+const struct outcome *run_perf(struct test *t, const struct perf *perf, const char *const *args)
+{
+	const struct outcome *outcome;
+
+	if (!perf)
+		return NULL;
+	note(t, "ran: perf %s", shell_words(t->pool, args));
+	outcome = perf_run(t->pool, perf, args);
+	if (outcome && outcome->status >= 0)
+		return outcome;
+	must(t, !outcome_check(outcome, pool_printf(t->pool, "perf %s", args[0])));
+	return NULL;
+}
+
+const struct outcome *run_program(struct test *t, const char *const *argv)
+{
+	const struct outcome *outcome;
+
+	note(t, "ran: %s", shell_words(t->pool, argv));
+	outcome = child_run(t->pool, &(struct command){ .argv = argv });
+	return must(t, !outcome_check(outcome, base_name(argv[0]))) ? outcome : NULL;
+}

@@ -1,0 +1,116 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Cases, and what a running case can do. A program adds its cases in one function:
+ *
+ *	static void define(struct suite *suite)
+ *	{
+ *		add_case(suite, (struct test_case){ .run = check, .needs = NEED_PERF }, "name");
+ *	}
+ *
+ *	int main(int argc, char **argv)
+ *	{
+ *		return suite_main(argc, argv, "program", define);
+ *	}
+ *
+ * The cases of one batch run in order in one process, and share its pool, scratch folder, event
+ * group and namespaces. All of that is released however the batch ends. Any case may also be run
+ * without the others, and must then give the same verdict.
+ */
+#ifndef HARNESS_TEST_H
+#define HARNESS_TEST_H
+
+#include "base/text.h"
+#include "binary/object.h"
+#include "harness/builds.h"
+#include "perf/perf.h"
+
+enum need {
+	/* Root, tracefs, perf events and a kernel with uprobes. */
+	NEED_UPROBES = 1 << 0,
+	NEED_PERF = 1 << 1,
+	NEED_PING = 1 << 2,
+	/* An architecture that lib/arch knows. */
+	NEED_ARCH = 1 << 3,
+	/* The batch sees no debug files under /usr/lib/debug but its build's. */
+	NEED_OWN_DEBUG_FILES = 1 << 4,
+	/* Root, kprobes, modules and --load-modules. */
+	NEED_MODULES = 1 << 5,
+};
+
+struct test;
+struct route;
+struct suite;
+
+struct test_case {
+	void (*run)(struct test *t);
+	unsigned int needs;
+	/* By default, the name of the build; without one, the case is a batch by itself. */
+	const char *batch;
+	/* These three are handed to @run. If the build is missing, the case skips. */
+	const struct build *build;
+	const struct route *route;
+	const void *data;
+};
+
+struct test {
+	const struct build *build;
+	const struct route *route;
+	const void *data;
+
+	/* The batch's. */
+	struct pool *pool;
+	struct objects *objects;
+	const char *scratch;
+	/* For probe events. So are "@group_ANYTHING", and both with "probe_" in front. */
+	const char *group;
+	bool verbose, load_modules;
+};
+
+int suite_main(int argc, char **argv, const char *program, void (*define)(struct suite *suite));
+/* The name, which follows "program.", is made of letters, digits and "_.-". */
+void add_case(struct suite *suite, struct test_case c, const char *format, ...) PRINTF(3, 4);
+/* For what cases point to. */
+struct pool *suite_pool(const struct suite *suite);
+/* The rows of the fixture table; ends in NULL. */
+const struct build *const *suite_builds(struct suite *suite);
+/* The row called @name, which must be in the table. */
+const struct build *suite_build(struct suite *suite, const char *name);
+
+/*
+ * One check: a case that makes none fails. Returns @ok. The message says what was wrong. Its first
+ * line is what known faults are matched against, so make that exact, and put evidence after it.
+ */
+bool check(struct test *t, bool ok, const char *format, ...) PRINTF(3, 4);
+/* A check that failed. Returns false. */
+bool fail(struct test *t, const char *format, ...) PRINTF(2, 3);
+/* For a step that is no check: unless @ok, fails the case with the library's error. Returns @ok. */
+static inline bool must(struct test *t, bool ok)
+{
+	if (!ok)
+		fail(t, "%s", error_text());
+	return ok;
+}
+
+/* For a missing prerequisite only. Both texts are fixed: no pids or paths. Returns false. */
+bool skip(struct test *t, const char *reason, const char *remedy);
+
+/* Shown if the case fails, and under -v. */
+void note(struct test *t, const char *format, ...) PRINTF(2, 3);
+/* Always shown. */
+void explain(struct test *t, const char *format, ...) PRINTF(2, 3);
+
+/* A place for the batch to keep a result under a key; NULL until something is put there. */
+const void **memo(struct test *t, const char *format, ...) PRINTF(2, 3);
+
+/* The path of the program @name in the case's build. */
+const char *fixture_path(struct test *t, const char *name);
+/* These fail the case when they return NULL. */
+struct object *test_object(struct test *t, const char *path);
+/* A perf with a fresh home. */
+const struct perf *test_perf(struct test *t);
+/* Notes the command line. perf may refuse, but a crash or a time-out fails the case. */
+const struct outcome *run_perf(struct test *t, const struct perf *perf, const char *const *args);
+/* Notes the command line. It must exit with 0. */
+const struct outcome *run_program(struct test *t, const char *const *argv);
+
+#endif

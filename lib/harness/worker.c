@@ -1,0 +1,87 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "harness/worker.h"
+
+#include <fcntl.h>
+#include <signal.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/session.h"
+#include "harness/kernel_log.h"
+#include "harness/protocol.h"
+
+/* Also what the supervisor's death sends: nothing that we started may outlive it. */
+static void terminate(int number)
+{
+	session_kill(getpid()); /* NOLINT(bugprone-signal-handler): it is safe there */
+	signal(number, SIG_DFL);
+	raise(number);
+}
+
+static void run_case(struct worker *worker, const struct test_case *c)
+{
+	struct test *t = &worker->test;
+
+	t->build = c->build;
+	t->route = c->route;
+	t->data = c->data;
+	worker->concluded = false;
+	worker->said = (struct strings){ .pool = t->pool };
+	if (c->build)
+		note(t, "fixture: %s (%s %s; %s)", c->build->name, c->build->compiler,
+		     c->build->flags, c->build->layout);
+	if (needs_meet(t, c->needs))
+		c->run(t);
+	if (!worker->concluded)
+		fail(t, "the case checked nothing");
+}
+
+static const struct test_case *find_case(const struct named_case *cases, size_t count,
+					 const char *name)
+{
+	for (size_t i = 0; i < count; i++)
+		if (equal(cases[i].name, name))
+			return &cases[i].c;
+	return NULL;
+}
+
+int worker_main(char *const *args, const struct named_case *cases, size_t count)
+{
+	struct pool *pool = pool_new(NULL);
+	struct objects objects = { .pool = pool_new(pool) };
+	struct worker worker = {
+		.test = { .pool = objects.pool,
+			  .objects = &objects,
+			  .scratch = args[0],
+			  .group = args[1],
+			  .verbose = strchr(args[2], FLAG_VERBOSE),
+			  .load_modules = strchr(args[2], FLAG_LOAD_MODULES) },
+		.channel = fdopen(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0), "w"),
+	};
+	const int log = kernel_log_open(pool);
+	struct test *t = &worker.test;
+
+	/* A stray printf() must not pass for a message. */
+	if (!worker.channel || dup2(STDERR_FILENO, STDOUT_FILENO) < 0)
+		return 1;
+	setlinebuf(worker.channel);
+	signal(SIGTERM, terminate);
+	for (char *const *name = args + 3; *name; name++) {
+		const struct test_case *c = find_case(cases, count, *name);
+		const char *warning;
+
+		if (c)
+			run_case(&worker, c);
+		else
+			fail(t, "the program has no such case");
+		/* The kernel may complain as late as the teardown. */
+		if (!name[1])
+			pool_free(objects.pool);
+		warning = kernel_log_warning(pool, log);
+		if (warning && c && c->needs & (NEED_UPROBES | NEED_MODULES))
+			fail(t, "the kernel logged %s", warning);
+		fprintf(worker.channel, "%c\n", MESSAGE_END);
+	}
+	pool_free(pool);
+	return fclose(worker.channel) ? 1 : 0;
+}

@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The process that runs the cases of one batch. */
+#ifndef HARNESS_WORKER_H
+#define HARNESS_WORKER_H
+
+#include <stdio.h>
+
+#include "harness/test.h"
+
+struct named_case {
+	const char *name;
+	struct test_case c;
+};
+
+struct worker {
+	/* First, so that a test's pointer is its worker's. */
+	struct test test;
+	FILE *channel;
+	/* Whether the current case has checked anything, or skipped. */
+	bool concluded;
+	struct strings said;
+	struct memo *memos;
+};
+
+/* @args are those after WORKER_OPTION. */
+int worker_main(char *const *args, const struct named_case *cases, size_t count);
+
+/* Skips or fails the case, and returns false, unless all @needs are met. */
+bool needs_meet(struct test *t, unsigned int needs);
+
+#endif

@@ -1,0 +1,72 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "perf/perf.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/text.h"
+
+const char *perf_find(struct pool *pool)
+{
+	const char *name = getenv("PERF");
+
+	return program_find(pool, name && *name ? name : "perf");
+}
+
+const struct perf *perf_new(struct pool *pool, const char *scratch)
+{
+	struct perf *perf = pool_alloc(pool, sizeof(*perf));
+	char *dir = pool_printf(pool, "%s/perf.XXXXXX", scratch);
+	struct strings env = { .pool = pool };
+
+	perf->path = perf_find(pool);
+	if (!perf->path)
+		return NULL;
+	perf->dir = mkdtemp(dir);
+	if (!perf->dir) {
+		error_set(errno, "cannot make a folder in %s", scratch);
+		return NULL;
+	}
+	/* perf gives addr2line one second, and then silently goes on without inlined frames. */
+	if (file_append(pool_printf(pool, "%s/.perfconfig", dir),
+			pool_printf(pool, "[core]\naddr2line-timeout = %.0f\n",
+				    time_limit(CHILD_SECONDS) * 1000)))
+		return NULL;
+	/* The rest of the environment stays, for a wrapper script or a perf built in a tree. */
+	strings_extend(&env, LIST(pool_printf(pool, "HOME=%s", dir), "PERF_CONFIG_NOSYSTEM=1",
+				  "PERF_CONFIG", "PERF_CONFIG_NOGLOBAL", "PERF_BUILDID_DIR",
+				  "PERF_PAGER=cat", "XDG_CONFIG_HOME", "XDG_CACHE_HOME",
+				  "DEBUGINFOD_URLS=", "LD_PRELOAD", "LC_ALL=C", "LANGUAGE"));
+	perf->env = env.items;
+	return perf;
+}
+
+const struct outcome *perf_run(struct pool *pool, const struct perf *perf, const char *const *args)
+{
+	struct strings argv = { .pool = pool };
+
+	strings_add(&argv, perf->path);
+	strings_extend(&argv, args);
+	return child_run(
+		pool, &(struct command){ .argv = argv.items, .env = perf->env, .dir = perf->dir });
+}
+
+const char *perf_version(struct pool *pool, const struct perf *perf)
+{
+	static const char lead[] = "perf version ";
+	const struct outcome *outcome = perf_run(pool, perf, LIST("--version"));
+	const char *version;
+
+	if (outcome_check(outcome, "perf --version"))
+		return NULL;
+	version = strstr(outcome->out, lead);
+	if (!version) {
+		error_set(0, "perf --version printed no version");
+		return NULL;
+	}
+	version += strlen(lead);
+	return pool_strndup(pool, version, strcspn(version, " \n"));
+}

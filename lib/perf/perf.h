@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Runs the perf under test. */
+#ifndef PERF_PERF_H
+#define PERF_PERF_H
+
+#include "base/child.h"
+
+struct perf {
+	const char *path;
+	/* Its home, where it runs and keeps its files. */
+	const char *dir;
+	const char *const *env;
+};
+
+/* The program that PERF names, or else `perf` from PATH. */
+const char *perf_find(struct pool *pool);
+/*
+ * A perf with a new home in the folder @scratch, so that no configuration of the user's and no
+ * earlier build-id cache changes its answers.
+ */
+const struct perf *perf_new(struct pool *pool, const char *scratch);
+/* @args come after "perf". NULL only if it could not be started. */
+const struct outcome *perf_run(struct pool *pool, const struct perf *perf, const char *const *args);
+/* As in "6.1.187". */
+const char *perf_version(struct pool *pool, const struct perf *perf);
+
+#endif

@@ -1,0 +1,57 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The records of a perf ring, as the recorder asks for them. Pure: bytes in, fields out. */
+#ifndef RECORD_DECODE_H
+#define RECORD_DECODE_H
+
+#include <linux/perf_event.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define SAMPLE_BASICS (PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_TID | PERF_SAMPLE_TIME)
+#define SAMPLE_FP PERF_SAMPLE_CALLCHAIN
+#define SAMPLE_DWARF (PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER)
+
+enum record_kind {
+	RECORD_OTHER,
+	RECORD_SAMPLE,
+	RECORD_MMAP,
+	RECORD_FORK,
+	RECORD_EXEC
+};
+
+/* A copy of the stack from its pointer up: @own_size bytes at @own, and the rest at @shared. */
+struct stack_dump {
+	const uint8_t *own, *shared;
+	size_t own_size, size;
+};
+
+struct record {
+	enum record_kind kind;
+	uint32_t pid, tid;
+	uint64_t time;
+	union {
+		struct {
+			uint64_t id;
+			/* With the kernel's context markers. */
+			const uint64_t *chain;
+			size_t chain_len;
+			/* In the order of perf's numbers; NULL if there are none. */
+			const uint64_t *registers;
+			struct stack_dump stack;
+		} sample;
+		struct {
+			uint64_t start, size, offset;
+			const char *path;
+		} mmap;
+		uint32_t parent;
+	};
+};
+
+/*
+ * @bytes holds one whole record of @size, aligned to 8; @record will point into it. Samples have
+ * SAMPLE_BASICS and SAMPLE_FP, and SAMPLE_DWARF too if @nr_registers is not 0.
+ */
+int record_decode(const void *bytes, size_t size, size_t nr_registers, struct record *record);
+
+#endif

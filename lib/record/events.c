@@ -1,0 +1,189 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "record/events.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <sys/ioctl.h>
+#include <sys/resource.h>
+#include <sys/sysinfo.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "record/ring.h"
+
+#define DEFAULT_DUMP_SIZE 32768
+/* PERF_FORMAT_LOST, which headers before Linux 6.0 lack. */
+#define FORMAT_LOST (1u << 4)
+
+struct event {
+	/* NULL for the event that owns a ring and brings the mappings and tasks. */
+	const struct probe *probe;
+	int fd;
+	uint64_t id;
+};
+
+struct events {
+	struct pool *pool, *descriptors;
+	struct event *items;
+	struct ring **rings;
+	size_t count, nr_rings;
+	struct perf_event_attr attr;
+};
+
+static int open_event(struct events *events, const struct probe *probe, struct perf_event_attr attr,
+		      pid_t pid, int cpu)
+{
+	struct event event = { probe, probe_open(events->descriptors, probe, attr, pid, cpu), 0 };
+
+	if (event.fd < 0)
+		return -1;
+	if (ioctl(event.fd, PERF_EVENT_IOC_ID, &event.id))
+		return error_set(errno, "cannot identify a perf event");
+	*PUSH(events->pool, events->items, events->count) = event;
+	return event.fd;
+}
+
+static int open_cpu(struct events *events, const struct record_options *options, uint64_t registers,
+		    pid_t pid, int cpu, size_t size)
+{
+	struct perf_event_attr context = events->attr, sampling = events->attr;
+	struct ring *ring;
+	int owner;
+
+	context.mmap = context.comm = context.comm_exec = context.task = 1;
+	context.watermark = 1;
+	context.wakeup_watermark = (uint32_t)(size / 4);
+	owner = open_event(events, NULL, context, pid, cpu);
+	if (owner < 0)
+		return error_number() == ENODEV ? 0 : -1;
+	ring = ring_map(events->pool, owner, size, (size_t)__builtin_popcountll(registers));
+	if (!ring)
+		return -1;
+	*PUSH(events->pool, events->rings, events->nr_rings) = ring;
+
+	sampling.sample_period = 1;
+	sampling.sample_type |= SAMPLE_FP;
+	sampling.sample_max_stack = options->max_stack;
+	if (registers) {
+		sampling.sample_type |= SAMPLE_DWARF;
+		sampling.sample_regs_user = registers;
+		sampling.sample_stack_user = options->dump_size ?: DEFAULT_DUMP_SIZE;
+	}
+	for (const struct probe *const *probe = options->probes; *probe; probe++) {
+		const int fd = open_event(events, *probe, sampling, pid, cpu);
+
+		if (fd < 0)
+			return -1;
+		if (ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, owner))
+			return error_set(errno, "cannot share a perf ring");
+	}
+	return options->overflow ? 0 : ring_follow(ring, cpu);
+}
+
+static bool kernel_counts_losses(void)
+{
+	const struct perf_event_attr attr = { .disabled = 1, .read_format = FORMAT_LOST };
+	struct pool *pool = pool_new(NULL);
+	const bool counts = probe_open(pool, NULL, attr, 0, -1) >= 0;
+
+	pool_free(pool);
+	return counts;
+}
+
+/* A few descriptors for each CPU are more than the usual soft limit on a large machine. */
+static void allow_descriptors(void)
+{
+	struct rlimit limit;
+
+	if (!getrlimit(RLIMIT_NOFILE, &limit)) {
+		limit.rlim_cur = limit.rlim_max;
+		setrlimit(RLIMIT_NOFILE, &limit);
+	}
+}
+
+struct events *events_open(struct pool *pool, const struct record_options *options,
+			   uint64_t registers, pid_t pid)
+{
+	struct events *events = pool_alloc(pool, sizeof(*events));
+	const size_t size = options->overflow ? 1 : ring_size((size_t)get_nprocs());
+	const int nr_cpus = get_nprocs_conf();
+
+	events->pool = pool;
+	events->descriptors = pool_new(pool);
+	events->attr = (struct perf_event_attr){
+		.sample_type = SAMPLE_BASICS,
+		.sample_id_all = 1,
+		.read_format = kernel_counts_losses() ? FORMAT_LOST : 0,
+		.disabled = 1,
+		.enable_on_exec = 1,
+		.inherit = !options->first_task_only,
+		/* The one clock that is sure to agree between CPUs. */
+		.use_clockid = 1,
+		.clockid = CLOCK_MONOTONIC,
+	};
+	allow_descriptors();
+	/* An inherited event cannot be mapped for all CPUs at once. Offline ones give ENODEV. */
+	for (int cpu = 0; cpu < nr_cpus; cpu++)
+		if (open_cpu(events, options, registers, pid, cpu, size))
+			return NULL;
+	return events;
+}
+
+static int add_up(const struct events *events, struct recording *recording)
+{
+	recording->lost_is_inferred = !events->attr.read_format;
+	for (size_t i = 0; i < events->count; i++) {
+		const struct event *event = &events->items[i];
+		struct {
+			uint64_t count, lost;
+		} values = { 0, 0 };
+
+		if (ioctl(event->fd, PERF_EVENT_IOC_DISABLE, 0) ||
+		    read(event->fd, &values, sizeof(values)) < 0)
+			return error_set(errno, "cannot read a perf event");
+		recording->fired += values.count;
+		*(event->probe ? &recording->lost : &recording->lost_context) += values.lost;
+	}
+	return 0;
+}
+
+/* Records of one ring lie in one array, so their addresses settle equal times. */
+static int by_time(const void *left, const void *right)
+{
+	const struct record *a = *(const struct record *const *)left;
+	const struct record *b = *(const struct record *const *)right;
+
+	if (a->time != b->time)
+		return a->time < b->time ? -1 : 1;
+	return ((uintptr_t)a > (uintptr_t)b) - ((uintptr_t)a < (uintptr_t)b);
+}
+
+const struct record *const *events_close(struct events *events, struct recording *recording)
+{
+	const struct record **all = NULL;
+	size_t total = 0;
+
+	if (add_up(events, recording))
+		return NULL;
+	for (size_t i = 0; i < events->nr_rings; i++) {
+		size_t count;
+		const struct record *records = ring_finish(events->rings[i], &count);
+
+		if (!records)
+			return NULL;
+		for (size_t j = 0; j < count; j++)
+			*PUSH(events->pool, all, total) = &records[j];
+	}
+	pool_free(events->descriptors);
+	*PUSH(events->pool, all, total) = NULL;
+	qsort(all, total - 1, sizeof(*all), by_time);
+	return all;
+}
+
+const struct probe *events_probe(const struct events *events, uint64_t id)
+{
+	for (size_t i = 0; i < events->count; i++)
+		if (events->items[i].id == id)
+			return events->items[i].probe;
+	return NULL;
+}

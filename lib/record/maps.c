@@ -1,0 +1,105 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "record/maps.h"
+
+#include <fcntl.h>
+#include <search.h>
+#include <sys/auxv.h>
+#include <unistd.h>
+
+#include "base/scratch.h"
+#include "base/text.h"
+
+struct process {
+	uint32_t pid;
+	const struct mapping *mappings;
+};
+
+static int by_pid(const void *left, const void *right)
+{
+	const struct process *a = left, *b = right;
+
+	return (a->pid > b->pid) - (a->pid < b->pid);
+}
+
+static void leave_to_pool(void *process)
+{
+	(void)process;
+}
+
+static void forget_processes(void *maps)
+{
+	tdestroy(((struct maps *)maps)->processes, leave_to_pool);
+}
+
+const struct mapping *maps_of(const struct maps *maps, uint32_t pid)
+{
+	const struct process key = { .pid = pid };
+	struct process *const *found = tfind(&key, &maps->processes, by_pid);
+
+	return found ? (*found)->mappings : NULL;
+}
+
+static void maps_set(struct maps *maps, uint32_t pid, const struct mapping *mappings)
+{
+	const struct process key = { .pid = pid };
+	struct process **process;
+
+	if (!maps->processes)
+		pool_defer(maps->pool, forget_processes, maps);
+	process = tsearch(pool_copy(maps->pool, &key, sizeof(key)), &maps->processes, by_pid);
+	(*process)->mappings = mappings;
+}
+
+void maps_update(struct maps *maps, const struct record *record)
+{
+	if (record->kind == RECORD_EXEC) {
+		maps_set(maps, record->pid, NULL);
+	} else if (record->kind == RECORD_FORK) {
+		maps_set(maps, record->pid, maps_of(maps, record->parent));
+	} else if (record->kind == RECORD_MMAP) {
+		const struct mapping mapping = {
+			.older = maps_of(maps, record->pid),
+			.start = record->mmap.start,
+			.end = record->mmap.start + record->mmap.size,
+			.offset = record->mmap.offset,
+			.path = pool_strdup(maps->objects->pool, record->mmap.path),
+		};
+
+		maps_set(maps, record->pid, pool_copy(maps->pool, &mapping, sizeof(mapping)));
+	}
+}
+
+/* Every process has the same vDSO, so a copy of ours stands for theirs. */
+static struct object *copy_vdso(struct pool *pool, size_t size)
+{
+	const char *dir = scratch_new(pool, false);
+	const char *path = dir ? pool_printf(pool, "%s/vdso", dir) : NULL;
+	const int fd = path ? pool_fd(pool, open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600)) : -1;
+
+	if (fd < 0 || write(fd, (const void *)getauxval(AT_SYSINFO_EHDR), size) < 0)
+		return NULL;
+	return object_open(pool, path);
+}
+
+struct pc maps_place(struct maps *maps, const struct mapping *mappings, uint64_t address,
+		     bool after_call)
+{
+	struct pc pc = { .address = address, .after_call = after_call };
+	const struct mapping *mapping = mappings;
+
+	while (mapping &&
+	       (address - after_call < mapping->start || address - after_call >= mapping->end))
+		mapping = mapping->older;
+	if (!mapping)
+		return pc;
+	pc.path = mapping->path;
+	pc.offset = address - mapping->start + mapping->offset;
+	if (equal(pc.path, "[vdso]")) {
+		if (!maps->vdso)
+			maps->vdso = copy_vdso(maps->objects->pool, mapping->end - mapping->start);
+		pc.object = maps->vdso;
+	} else if (*pc.path == '/') {
+		pc.object = objects_get(maps->objects, pc.path);
+	}
+	return pc;
+}

@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* One CPU's perf ring, and the thread that empties it. */
+#ifndef RECORD_RING_H
+#define RECORD_RING_H
+
+#include "base/pool.h"
+#include "record/decode.h"
+
+struct ring;
+
+/* The size that each of @nr_rings gets. */
+size_t ring_size(size_t nr_rings);
+/* Maps the ring of the event @fd. */
+struct ring *ring_map(struct pool *pool, int fd, size_t size, size_t nr_registers);
+/* Reads it in the background from now on. */
+int ring_follow(struct ring *ring, int cpu);
+/* Reads what is left, and hands over all of its records, which live as long as it does. NULL on
+ * error. */
+const struct record *ring_finish(struct ring *ring, size_t *count);
+
+#endif

@@ -1,0 +1,169 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "record/tracefs.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <linux/magic.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mount.h>
+#include <sys/random.h>
+#include <sys/vfs.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/isolate.h"
+
+#define OURS "probetest"
+#define ID_DIGITS 8
+
+static const char *const event_files[] = { UPROBE_EVENTS, KPROBE_EVENTS };
+
+int tracefs_ready(void)
+{
+	struct statfs fs;
+
+	if (statfs(TRACEFS, &fs))
+		return error_set(errno, TRACEFS);
+	if (fs.f_type != TRACEFS_MAGIC) {
+		if (geteuid())
+			return error_set(EPERM, "cannot mount tracefs");
+		if (isolate_mounts())
+			return -1;
+		if (mount("tracefs", TRACEFS, "tracefs", 0, NULL))
+			return error_set(errno, "cannot mount tracefs");
+	}
+	return access(UPROBE_EVENTS, W_OK) ? error_set(errno, UPROBE_EVENTS) : 0;
+}
+
+/* What follows @prefix in the group of "p:GROUP/NAME ...", or NULL if it is not in there. */
+static const char *after_prefix(const char *definition, const char *prefix)
+{
+	const char *group = strchr(definition, ':');
+
+	if (!group++)
+		return NULL;
+	if (starts_with(group, "probe_"))
+		group += strlen("probe_");
+	if (!starts_with(group, prefix))
+		return NULL;
+	group += strlen(prefix);
+	return *group == '_' || *group == '/' ? group : NULL;
+}
+
+static void list_file(struct strings *found, const char *file, const char *prefix)
+{
+	const char *text = file_read(found->pool, file, NULL);
+	const struct strings lines = split(found->pool, text ? text : "", "\n");
+
+	for (size_t i = 0; i < lines.count; i++)
+		if (after_prefix(lines.items[i], prefix))
+			strings_add(found, lines.items[i]);
+}
+
+struct strings tracefs_list(struct pool *pool, const char *prefix)
+{
+	struct strings found = { .pool = pool };
+
+	for (size_t i = 0; i < ARRAY_SIZE(event_files); i++)
+		list_file(&found, event_files[i], prefix);
+	return found;
+}
+
+/* Returns how many events it deleted. */
+static int delete_listed(struct pool *pool, const char *file, const char *prefix)
+{
+	struct strings found = { .pool = pool }, commands = { .pool = pool };
+	int ret = 0;
+
+	list_file(&found, file, prefix);
+	for (size_t i = 0; i < found.count; i++) {
+		const char *name = strchr(found.items[i], ':');
+		const char *command = pool_printf(pool, "-%.*s\n", (int)strcspn(name, " "), name);
+
+		if (list_has(commands.items, command))
+			continue;
+		strings_add(&commands, command);
+		if (file_append(file, command) && error_number() != ENOENT)
+			ret = error_wrap("cannot delete %s", found.items[i]);
+	}
+	return ret ? ret : (int)commands.count;
+}
+
+int tracefs_delete(const char *prefix)
+{
+	struct pool *pool = pool_new(NULL);
+	int ret = 0;
+
+	for (size_t i = 0; i < ARRAY_SIZE(event_files); i++) {
+		int deleted;
+
+		/* A listing can miss lines while others delete theirs. */
+		while ((deleted = delete_listed(pool, event_files[i], prefix)) > 0)
+			;
+		ret |= deleted;
+	}
+	pool_free(pool);
+	return ret;
+}
+
+/*
+ * A live run holds a lock on the byte of UPROBE_EVENTS at its id. That file is one inode in every
+ * mount and namespace, so the lock is seen wherever the events are, and the kernel drops it when
+ * the run dies.
+ */
+static struct flock run_lock(short type, uint32_t id)
+{
+	return (struct flock){ .l_type = type, .l_start = id, .l_len = 1 };
+}
+
+static const char *run_prefix(struct pool *pool, uint32_t id)
+{
+	return pool_printf(pool, OURS "_%0*" PRIx32, ID_DIGITS, id);
+}
+
+static void sweep(struct pool *pool, int fd)
+{
+	const struct strings found = tracefs_list(pool, OURS);
+
+	for (size_t i = 0; i < found.count; i++) {
+		const char *digits = after_prefix(found.items[i], OURS);
+		const uint32_t id = (uint32_t)strtoul(digits + 1, NULL, 16);
+		const char *prefix = run_prefix(pool, id);
+		struct flock lock = run_lock(F_WRLCK, id);
+
+		if (after_prefix(found.items[i], prefix) && !fcntl(fd, F_OFD_GETLK, &lock) &&
+		    lock.l_type == F_UNLCK)
+			tracefs_delete(prefix);
+	}
+}
+
+static void release(void *prefix)
+{
+	tracefs_delete(prefix);
+}
+
+const char *tracefs_claim(struct pool *pool)
+{
+	const char *prefix;
+	struct flock lock;
+	uint32_t id = 0;
+	int fd;
+
+	if (tracefs_ready())
+		return NULL;
+	fd = pool_fd(pool, open(UPROBE_EVENTS, O_RDONLY | O_CLOEXEC));
+	if (fd >= 0 && getrandom(&id, sizeof(id), GRND_INSECURE) < 0)
+		fd = -1;
+	id &= INT32_MAX;
+	lock = run_lock(F_RDLCK, id);
+	if (fd < 0 || fcntl(fd, F_OFD_SETLK, &lock)) {
+		error_set(errno, "cannot lock " UPROBE_EVENTS);
+		return NULL;
+	}
+	sweep(pool, fd);
+	prefix = run_prefix(pool, id);
+	pool_defer(pool, release, (void *)prefix);
+	return prefix;
+}

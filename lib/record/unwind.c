@@ -1,0 +1,268 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "record/unwind.h"
+
+#include <string.h>
+
+#include "base/text.h"
+#include "binary/cfi.h"
+#include "binary/debugfile.h"
+
+/* libdwfl wants a thread id, and has no use for the real one. */
+#define ANY_THREAD 1
+#define NR_SESSIONS 8
+#define NR_KNOWN_PCS 1024
+
+/* libdwfl's view of one set of mappings. */
+struct session {
+	const struct mapping *mappings;
+	Dwfl *dwfl;
+	/* Addresses that have CFI, and whose files libdwfl has been told of. */
+	uint64_t ready[NR_KNOWN_PCS];
+};
+
+struct unwinder {
+	const struct arch *arch;
+	struct maps *maps;
+	struct session sessions[NR_SESSIONS];
+	size_t nr_started;
+
+	/* The sample in hand. */
+	struct session *session;
+	uint64_t pc, registers[REGISTER_LIMIT];
+	uint8_t dump[UINT16_MAX];
+	size_t dump_size;
+	struct pc pcs[CHAIN_LIMIT];
+	size_t count, limit;
+};
+
+uint64_t unwind_register_mask(const struct arch *arch)
+{
+	uint64_t mask = 1ull << arch->perf_pc;
+
+	for (size_t i = 0; i < arch->nr_registers; i++)
+		mask |= 1ull << arch->registers[i].perf;
+	return mask;
+}
+
+static uint8_t *dumped_word(struct unwinder *u, uint64_t address)
+{
+	const uint64_t at = address - u->registers[u->arch->stack_pointer];
+
+	return at < u->dump_size && u->dump_size - at >= sizeof(uint64_t) ? u->dump + at : NULL;
+}
+
+static bool read_word(Dwfl *dwfl, Dwarf_Addr address, Dwarf_Word *word, void *arg)
+{
+	struct unwinder *u = arg;
+	const uint8_t *dumped = dumped_word(u, address);
+	uint64_t at;
+	int regno;
+
+	(void)dwfl;
+	if (dumped) {
+		memcpy(word, dumped, sizeof(*word));
+		return true;
+	}
+	/* An epilogue's CFI still points at slots that it has popped back into their registers. */
+	if (address >= u->registers[u->arch->stack_pointer] || !pc_locate(&u->pcs[0], &at))
+		return false;
+	regno = cfi_register_in_slot(u->pcs[0].object, at, u->registers, address);
+	if (regno >= 0)
+		*word = u->registers[regno];
+	return regno >= 0;
+}
+
+static pid_t next_thread(Dwfl *dwfl, void *arg, void **thread)
+{
+	const bool first = !*thread;
+
+	(void)dwfl;
+	*thread = arg;
+	return first ? ANY_THREAD : 0;
+}
+
+static bool set_registers(Dwfl_Thread *thread, void *arg)
+{
+	const struct unwinder *u = arg;
+
+	dwfl_thread_state_register_pc(thread, u->pc);
+	for (size_t i = 0; i < u->arch->nr_registers; i++) {
+		const uint8_t regno = u->arch->registers[i].dwarf;
+
+		if (!dwfl_thread_state_registers(thread, regno, 1, &u->registers[regno]))
+			return false;
+	}
+	return true;
+}
+
+static bool knows_of(Dwfl *dwfl, uint64_t address)
+{
+	Dwfl_Module *module = dwfl_addrmodule(dwfl, address);
+	Dwarf_Addr start, end;
+
+	return module && dwfl_module_info(module, NULL, &start, &end, NULL, NULL, NULL, NULL) &&
+	       start <= address && address < end;
+}
+
+/* Tells libdwfl of the file at @pc. False if there is no CFI to go on with. */
+static bool prepare(struct session *session, const struct pc *pc)
+{
+	const uint64_t inside = pc->address - pc->after_call;
+	uint64_t *ready = &session->ready[inside % NR_KNOWN_PCS];
+	struct cfi_row row;
+	uint64_t address;
+
+	if (inside && *ready == inside)
+		return true;
+	if (!pc_locate(pc, &address) || !cfi_row_at(pc->object, address, &row))
+		return false;
+	if (!knows_of(session->dwfl, inside)) {
+		const char *path = pc->object->path;
+
+		dwfl_report_begin_add(session->dwfl);
+		dwfl_report_elf(session->dwfl, path, path, -1, inside - address, true);
+		dwfl_report_end(session->dwfl, NULL, NULL);
+	}
+	if (knows_of(session->dwfl, inside))
+		*ready = inside;
+	return *ready == inside;
+}
+
+static int take_frame(Dwfl_Frame *state, void *arg)
+{
+	struct unwinder *u = arg;
+	struct pc *pc = &u->pcs[u->count];
+	Dwarf_Addr address;
+	bool exact, more;
+
+	if (!dwfl_frame_pc(state, &address, NULL))
+		return DWARF_CB_ABORT;
+	*pc = maps_place(u->maps, u->session->mappings, address, u->count);
+	more = prepare(u->session, pc);
+	/* Neither a signal's trampoline nor the code that the signal interrupted is in a call. */
+	if (more && dwfl_frame_pc(state, &address, &exact) && exact)
+		pc->after_call = false;
+	pc->knows_frame_pointer =
+		!dwfl_frame_reg(state, u->arch->frame_pointer, &pc->frame_pointer);
+	return ++u->count < u->limit && more ? DWARF_CB_OK : DWARF_CB_ABORT;
+}
+
+static void end_sessions(void *arg)
+{
+	struct unwinder *u = arg;
+
+	for (size_t i = 0; i < NR_SESSIONS; i++)
+		dwfl_end(u->sessions[i].dwfl);
+}
+
+struct unwinder *unwinder_new(struct pool *pool, const struct arch *arch, struct maps *maps)
+{
+	struct unwinder *u = pool_alloc(pool, sizeof(*u));
+
+	u->arch = arch;
+	u->maps = maps;
+	pool_defer(pool, end_sessions, u);
+	return u;
+}
+
+static struct session *session_for(struct unwinder *u, const struct mapping *mappings)
+{
+	struct session *session;
+
+	for (size_t i = 0; i < NR_SESSIONS; i++)
+		if (u->sessions[i].dwfl && u->sessions[i].mappings == mappings)
+			return &u->sessions[i];
+	session = &u->sessions[u->nr_started++ % NR_SESSIONS];
+	dwfl_end(session->dwfl);
+	*session = (struct session){ .mappings = mappings, .dwfl = dwfl_begin(&local_debug_files) };
+	return session;
+}
+
+static void load_sample(struct unwinder *u, const struct record *record)
+{
+	const uint64_t mask = unwind_register_mask(u->arch), *values = record->sample.registers;
+	const struct stack_dump *stack = &record->sample.stack;
+
+	u->pc = values[__builtin_popcountll(mask & ((1ull << u->arch->perf_pc) - 1))];
+	for (size_t i = 0; i < u->arch->nr_registers; i++) {
+		const struct register_pair *pair = &u->arch->registers[i];
+
+		u->registers[pair->dwarf] =
+			values[__builtin_popcountll(mask & ((1ull << pair->perf) - 1))];
+	}
+	u->dump_size = stack->size;
+	memcpy(u->dump, stack->own, stack->own_size);
+	if (stack->shared)
+		memcpy(u->dump + stack->own_size, stack->shared, stack->size - stack->own_size);
+}
+
+/*
+ * Walks the frame records in the dump beside @count frames of the kernel's chain. True if the two
+ * agree wherever the dump does not hold the @trampoline; with @patch, those words are replaced.
+ */
+static bool follow_records(struct unwinder *u, const struct pc *pcs, size_t count,
+			   uint64_t trampoline, bool patch)
+{
+	uint64_t record = u->registers[u->arch->frame_pointer], value;
+
+	for (size_t i = 0; i < count; i++) {
+		const uint8_t *next = dumped_word(u, record);
+		uint8_t *slot = dumped_word(u, record + u->arch->record_return_at);
+
+		if (!next || !slot)
+			break;
+		memcpy(&value, slot, sizeof(value));
+		if (value != trampoline && value != pcs[i].address)
+			return false;
+		if (patch)
+			memcpy(slot, &pcs[i].address, sizeof(value));
+		memcpy(&record, next, sizeof(record));
+	}
+	return true;
+}
+
+/*
+ * A pending return probe has swapped a return address on the stack for its trampoline. Newer
+ * kernels put the true one back in their own chain, so it can be had from there.
+ */
+static void undo_return_probes(struct unwinder *u, const struct stack *fp)
+{
+	const struct mapping *area = u->session->mappings;
+
+	while (area && !equal(area->path, "[uprobes]"))
+		area = area->older;
+	/* The records start at the chain's second frame, or its third if one came from elsewhere.
+	 */
+	for (size_t first = 1; area && first <= 2 && first < fp->count; first++) {
+		if (follow_records(u, fp->pcs + first, fp->count - first, area->start, false)) {
+			follow_records(u, fp->pcs + first, fp->count - first, area->start, true);
+			break;
+		}
+	}
+}
+
+struct stack unwind(struct pool *pool, struct unwinder *u, const struct record *sample,
+		    const struct stack *fp, size_t limit)
+{
+	static const Dwfl_Thread_Callbacks callbacks = {
+		.next_thread = next_thread,
+		.memory_read = read_word,
+		.set_initial_registers = set_registers,
+	};
+
+	if (!sample->sample.registers)
+		return (struct stack){ 0 };
+	u->session = session_for(u, maps_of(u->maps, sample->pid));
+	u->limit = limit && limit < CHAIN_LIMIT ? limit : CHAIN_LIMIT;
+	u->count = 0;
+	load_sample(u, sample);
+	undo_return_probes(u, fp);
+	u->pcs[0] = maps_place(u->maps, u->session->mappings, u->pc, false);
+	if (prepare(u->session, &u->pcs[0]) &&
+	    (dwfl_pid(u->session->dwfl) == ANY_THREAD ||
+	     dwfl_attach_state(u->session->dwfl, NULL, ANY_THREAD, &callbacks, u)))
+		dwfl_getthread_frames(u->session->dwfl, ANY_THREAD, take_frame, u);
+	if (!u->count)
+		u->count = 1;
+	return (struct stack){ pool_copy(pool, u->pcs, u->count * sizeof(*u->pcs)), u->count };
+}
