@@ -11,6 +11,7 @@
 #include "checks/observe.h"
 #include "checks/predict.h"
 #include "checks/route.h"
+#include "checks/shape.h"
 #include "harness/test.h"
 
 #endif

@@ -35,17 +35,26 @@ static bool same_build(int fd, const struct identity *wanted)
 	return same;
 }
 
-static struct strings candidates(struct pool *pool, const char *path, const char *link,
-				 const struct identity *identity)
+const char *build_id_path(struct pool *pool, Dwfl_Module *module)
 {
-	const char *dir = dir_name(pool, path);
-	struct strings paths = { .pool = pool };
 	struct text hex = { .pool = pool };
+	const unsigned char *id;
+	GElf_Addr address;
+	const int len = dwfl_module_build_id(module, &id, &address);
 
-	for (int i = 0; i < identity->id_len; i++)
-		text_printf(&hex, i ? "%02x" : "%02x/", identity->id[i]);
-	if (hex.len)
-		strings_add(&paths, pool_printf(pool, DEBUG_ROOT "/.build-id/%s.debug", hex.data));
+	for (int i = 0; i < len; i++)
+		text_printf(&hex, i ? "%02x" : "%02x/", id[i]);
+	return hex.len ? pool_printf(pool, ".build-id/%s.debug", hex.data) : NULL;
+}
+
+static struct strings candidates(struct pool *pool, Dwfl_Module *module, const char *path,
+				 const char *link)
+{
+	const char *dir = dir_name(pool, path), *by_id = build_id_path(pool, module);
+	struct strings paths = { .pool = pool };
+
+	if (by_id)
+		strings_add(&paths, pool_printf(pool, DEBUG_ROOT "/%s", by_id));
 	if (link) {
 		if (!equal(link, base_name(path)))
 			strings_add(&paths, pool_printf(pool, "%s/%s", dir, link));
@@ -73,7 +82,7 @@ static int find_debug_file(Dwfl_Module *module, void **userdata, const char *nam
 
 	pool = pool_new(NULL);
 	identity.id_len = dwfl_module_build_id(module, &identity.id, &id_address);
-	paths = candidates(pool, path, link, &identity);
+	paths = candidates(pool, module, path, link);
 	for (size_t i = 0; i < paths.count && fd < 0; i++) {
 		fd = open(paths.items[i], O_RDONLY | O_CLOEXEC);
 		if (fd >= 0 && same_build(fd, &identity)) {

@@ -8,9 +8,14 @@
 
 #include <elfutils/libdwfl.h>
 
+#include "base/pool.h"
+
 #define DEBUG_ROOT "/usr/lib/debug"
 
 /* For dwfl_begin(). */
 extern const Dwfl_Callbacks local_debug_files;
+
+/* Where under DEBUG_ROOT the debug file of @module goes by its build id; NULL if it has none. */
+const char *build_id_path(struct pool *pool, Dwfl_Module *module);
 
 #endif

@@ -146,3 +146,14 @@ const struct scopes *scopes_at(struct object *object, uint64_t address)
 	tsearch(scopes, &object->scopes, by_address);
 	return scopes;
 }
+
+bool starts_line_row(const struct object *object, uint64_t address)
+{
+	Dwarf_Addr bias = 0, start;
+	Dwarf *dwarf = object_dwarf(object, &bias);
+	Dwarf_Die unit;
+
+	return dwarf && find_unit(dwarf, address - bias, &unit) &&
+	       !dwarf_lineaddr(dwarf_getsrc_die(&unit, address - bias), &start) &&
+	       start == address - bias;
+}

@@ -22,4 +22,7 @@ struct scopes {
 
 const struct scopes *scopes_at(struct object *object, uint64_t address);
 
+/* Whether a row of the line table, and so an instruction, starts at @address. */
+bool starts_line_row(const struct object *object, uint64_t address);
+
 #endif

@@ -17,9 +17,10 @@ struct pc {
 	uint64_t offset;
 	/* A return address: the frame is in the call, which ends just before. */
 	bool after_call;
-	/* What the frame-pointer register holds in this frame, if unwinding told. */
+	/* What these registers hold in this frame, if unwinding told; the stack pointer is else 0.
+	 */
 	bool knows_frame_pointer;
-	uint64_t frame_pointer;
+	uint64_t frame_pointer, stack_pointer;
 };
 
 /* Innermost first. */

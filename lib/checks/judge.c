@@ -9,11 +9,13 @@
 #include <stdarg.h>
 
 #include "binary/cfi.h"
+#include "checks/addr2line.h"
 #include "checks/wanted.h"
 #include "frames/align.h"
 #include "frames/pattern.h"
 
 struct trial {
+	struct test *t;
 	struct comparison c;
 	struct alignment rows;
 	struct strings findings;
@@ -30,15 +32,15 @@ static PRINTF(3, 4) void object_to(struct trial *trial, struct pairing *row, con
 	row->mark = (char)(row->seen == ABSENT ? '-' : row->expected == ABSENT ? '+' : '!');
 }
 
-static bool named_after_call(const struct comparison *c, const struct wanted *want,
+static bool named_off_by_one(const struct comparison *c, const struct wanted *want,
 			     const struct frame *seen)
 {
-	struct frame after;
+	struct frame other;
 
-	if (!want->pc->after_call || want->frame.inlined)
+	if (!want->level || want->frame.inlined)
 		return false;
-	after = frame_after_call(c->pool, want);
-	return !has_name(&want->frame, &after) && has_name(&after, seen);
+	other = frame_off_by_one(c->pool, want);
+	return !has_name(&want->frame, &other) && has_name(&other, seen);
 }
 
 /* The address decides; only where none is printed does the name. */
@@ -58,32 +60,37 @@ static unsigned int likeness(size_t expected, size_t seen_at, const void *arg)
 		return 4;
 	if (seen->has_address)
 		return named && seen->symbol;
-	return named_after_call(c, want, seen);
+	return named_off_by_one(c, want, seen);
 }
 
 static void judge_name(struct trial *trial, struct pairing *row, const struct wanted *want,
 		       const struct frame *seen)
 {
-	const char *name = seen->symbol ?: UNKNOWN;
+	const char *name = seen->symbol ?: UNKNOWN, *cause = "";
 
-	if (named_after_call(&trial->c, want, seen))
-		object_to(trial, row, "names %s after the code that follows its call, as %s",
-			  row->label, name);
-	else if (seen->symbol)
-		object_to(trial, row, "calls %s %s", row->label, name);
-	else if (want->pc->object && object_section(want->pc->object, ".gnu_debugdata"))
-		object_to(trial, row, "has no name for %s [it is in MiniDebugInfo]", row->label);
-	else
-		object_to(trial, row, "has no name for %s", row->label);
+	if (!seen->symbol && want->pc->object && object_section(want->pc->object, ".gnu_debugdata"))
+		cause = " [the name is in MiniDebugInfo]";
+	else if (named_off_by_one(&trial->c, want, seen))
+		cause = want->pc->after_call ?
+				" [that is the code after the call]" :
+				" [that is the code before it, but a signal is no call]";
+	object_to(trial, row, "gives the name %s to %s%s", name, row->label, cause);
+}
+
+static bool same_line(const struct frame *a, const struct frame *b)
+{
+	return a->file && b->file && a->line == b->line &&
+	       equal(base_name(a->file), base_name(b->file));
 }
 
 static void judge_line(struct trial *trial, struct pairing *row, const struct wanted *want,
 		       const struct frame *seen)
 {
 	const struct comparison *c = &trial->c;
+	const struct pc other_pc = pc_off_by_one(want->pc);
 	const struct frame *right = &want->frame;
-	const char *got = "no line";
-	struct frame after;
+	const char *cause = "";
+	struct frame other;
 
 	/* A frame stands for those inlined into it that are not shown, and has the first's line. */
 	for (const struct pairing *inner = row; inner > trial->rows.rows; inner--) {
@@ -91,19 +98,18 @@ static void judge_line(struct trial *trial, struct pairing *row, const struct wa
 			break;
 		right = &c->wanted[inner[-1].expected].frame;
 	}
-	if (!right->file || !right->line ||
-	    (seen->file && seen->line == right->line &&
-	     equal(base_name(seen->file), base_name(right->file))))
+	if (!right->file || !right->line || same_line(seen, right))
 		return;
-	if (seen->file)
-		got = pool_printf(c->pool, "%s:%u", base_name(seen->file), seen->line);
-	after = frame_after_call(c->pool, want);
-	object_to(trial, row, "gives %s for %s, which is at %s:%u%s", got, row->label,
-		  base_name(right->file), right->line,
-		  seen->file && after.file && seen->line == after.line &&
-				  equal(base_name(seen->file), base_name(after.file)) ?
-			  " [that is the line after the call]" :
-			  "");
+	other = frame_off_by_one(c->pool, want);
+	if (addr2line_agrees(trial->t, want->pc, seen) &&
+	    !addr2line_agrees(trial->t, want->pc, right))
+		cause = " [so does addr2line]";
+	else if (want->pc->after_call &&
+		 (same_line(seen, &other) || addr2line_agrees(trial->t, &other_pc, seen)))
+		cause = " [that is the code after the call]";
+	object_to(trial, row, "gives the line %s:%u to %s, which is at %s:%u%s",
+		  seen->file ? base_name(seen->file) : "??", seen->line, row->label,
+		  base_name(right->file), right->line, cause);
 }
 
 static bool has_two_names(const struct frame *frame)
@@ -162,7 +168,8 @@ static void judge_pair(struct trial *trial, struct pairing *row)
 /* What makes it hard to get past the first @depth frames. */
 static const char *obstacle(const struct comparison *c, size_t depth)
 {
-	const char *words = c->expected->circumstance;
+	const char *words =
+		depth >= c->reach ? "the stack dump ends there" : c->expected->circumstance;
 
 	for (size_t i = 0; !words && c->route->unwinder == DWARF && i < depth; i++) {
 		const struct pc *pc = &c->expected->stack.pcs[i];
@@ -181,6 +188,14 @@ static const char *obstacle(const struct comparison *c, size_t depth)
 	return words ? pool_printf(c->pool, " [%s]", words) : "";
 }
 
+static bool more_paired(const struct trial *trial, const struct pairing *row)
+{
+	for (; row < trial->rows.rows + trial->rows.count; row++)
+		if (row->expected != ABSENT && row->seen != ABSENT)
+			return true;
+	return false;
+}
+
 /* A row with one side only. Returns false if the chain has left the true stack there. */
 static bool judge_lone(struct trial *trial, struct pairing *row, const struct pairing *last)
 {
@@ -197,10 +212,15 @@ static bool judge_lone(struct trial *trial, struct pairing *row, const struct pa
 		while (host->expected == ABSENT || c->wanted[host->expected].frame.inlined)
 			host++;
 		if (!want->optional && host->seen != ABSENT)
-			object_to(trial, row, "lost the inlined frame %s", row->label);
+			object_to(trial, row, "lost the inlined frame %s%s", row->label,
+				  addr2line_omits(trial->t, want->pc, &want->frame) ?
+					  " [so does addr2line]" :
+					  "");
 		return true;
 	}
 	if (want) {
+		if (want->level >= c->reach && !more_paired(trial, row))
+			return true;
 		object_to(trial, row, "lost the frame %s %s%s", row->label, where,
 			  obstacle(c, depth));
 		return false;
@@ -216,9 +236,9 @@ bool expect_chain(struct test *t, const struct route *route, const struct expect
 		  const struct chain *seen)
 {
 	struct pool *pool = pool_new(t->pool);
-	struct trial trial = { .findings.pool = pool };
+	struct trial trial = { .t = t, .findings.pool = pool };
 	const char *author = route_author(route), *diff;
-	const struct pairing *last = NULL;
+	struct pairing *last = NULL;
 	bool on_track = true;
 
 	if (!check(t, seen->count, "%s has a sample with no frames", author) ||
@@ -242,6 +262,10 @@ bool expect_chain(struct test *t, const struct route *route, const struct expect
 		if (want && row->seen != ABSENT && !want->frame.inlined)
 			last = row;
 	}
+	if (on_track && last && expected->must_go_on && trial.c.open_ended &&
+	    expected->stack.count < trial.c.reach)
+		object_to(&trial, last, "ends early, after %s%s", last->label,
+			  obstacle(&trial.c, expected->stack.count));
 	diff = trial.findings.count ? alignment_text(pool, &trial.rows, seen, author) : NULL;
 	for (size_t i = 0; i < trial.findings.count; i++)
 		fail(t, "%s %s\n%s", author, trial.findings.items[i], diff);

@@ -10,6 +10,8 @@ struct expectation {
 	struct stack stack;
 	/* Nothing is known of what follows, so anything may. */
 	bool open_ended;
+	/* Yet something must: the files say that this is not the end. */
+	bool must_go_on;
 	/* The stack is from another run of the program, which was loaded elsewhere. */
 	bool other_run;
 	/* What is special about the sample, for the words of a failure; or NULL. */

@@ -95,6 +95,7 @@ const struct expectation *predict(struct test *t, const struct route *route,
 		return truth;
 	expected = pool_copy(t->pool, truth, sizeof(*truth));
 	expected->stack = (struct stack){ 0 };
+	expected->must_go_on = false;
 	*PUSH(t->pool, expected->stack.pcs, expected->stack.count) = *pc;
 	/* A frame shows because its callee has a record, not because it has one itself. */
 	for (; pc < last; pc++) {

@@ -6,8 +6,11 @@
 
 #include "base/file.h"
 #include "binary/scopes.h"
+#include "record/recorder.h"
 
 #define SMALLEST_PAGE 4096
+#define PERF_DUMP_SIZE 8192
+#define SAVE_AREA 256
 
 static size_t depth_limit(const struct route *route)
 {
@@ -16,6 +19,23 @@ static size_t depth_limit(const struct route *route)
 	if (route->max_stack)
 		return route->max_stack;
 	return route->source == NATIVE && route->unwinder == DWARF ? CHAIN_LIMIT : (size_t)kernel;
+}
+
+/*
+ * How many frames an unwinder can get out of the stack dump: at least, or with @at_most. A return
+ * address lies somewhere in its callee's frame, or in a save area at the start of the caller's.
+ */
+static size_t frames_dumped(const struct route *route, const struct stack *stack, bool at_most)
+{
+	const uint64_t usual = route->source == NATIVE ? DEFAULT_DUMP_SIZE : PERF_DUMP_SIZE;
+	const uint64_t end = stack->pcs[0].stack_pointer + (route->dump_size ?: usual);
+
+	for (size_t i = 1;
+	     route->unwinder == DWARF && stack->pcs[0].stack_pointer && i < stack->count; i++)
+		if (at_most ? stack->pcs[i - 1].stack_pointer >= end :
+			      stack->pcs[i].stack_pointer + SAVE_AREA > end)
+			return i;
+	return SIZE_MAX;
 }
 
 /* Newer perfs add inlined frames to fp chains, and addr2line does not read split DWARF. */
@@ -30,7 +50,8 @@ static bool inlines_optional(const struct route *route, const struct pc *pc)
 void comparison_init(struct comparison *c, struct pool *pool, const struct route *route,
 		     const struct expectation *expected, const struct chain *seen)
 {
-	const size_t limit = depth_limit(route), depth = MIN(expected->stack.count, limit);
+	const size_t limit = MIN(depth_limit(route), frames_dumped(route, &expected->stack, true));
+	const size_t depth = MIN(expected->stack.count, limit);
 	/* The recorder's fp chains have no need of the DWARF. */
 	const bool scopes = route->source != NATIVE || route->unwinder == DWARF;
 
@@ -38,6 +59,7 @@ void comparison_init(struct comparison *c, struct pool *pool, const struct route
 		.pool = pool, .route = route, .expected = expected, .seen = seen
 	};
 	c->open_ended = expected->open_ended && depth < limit;
+	c->reach = frames_dumped(route, &expected->stack, false);
 	for (size_t level = 0; level < depth; level++) {
 		const struct pc *pc = &expected->stack.pcs[level];
 		struct chain chain = { 0 };
@@ -91,13 +113,24 @@ bool has_name(const struct frame *known, const struct frame *seen)
 	return false;
 }
 
-struct frame frame_after_call(struct pool *pool, const struct wanted *want)
+struct pc pc_off_by_one(const struct pc *pc)
 {
-	struct chain chain = { 0 };
-	struct pc after = *want->pc;
+	struct pc other = *pc;
 
-	after.after_call = false;
-	pc_symbolise(pool, &after, true, &chain);
+	if (!pc->after_call) {
+		other.address--;
+		other.offset--;
+	}
+	other.after_call = false;
+	return other;
+}
+
+struct frame frame_off_by_one(struct pool *pool, const struct wanted *want)
+{
+	const struct pc other = pc_off_by_one(want->pc);
+	struct chain chain = { 0 };
+
+	pc_symbolise(pool, &other, true, &chain);
 	/* Without inlined frames, the line shown is the innermost. */
 	chain.frames[chain.count - 1].file = chain.frames[0].file;
 	chain.frames[chain.count - 1].line = chain.frames[0].line;

@@ -23,6 +23,9 @@ struct comparison {
 	size_t count;
 	/* Whether more may follow, now that the route's limit has been applied. */
 	bool open_ended;
+	/* The stack dump surely reaches this many physical frames; the chain may end at any later
+	 * one. */
+	size_t reach;
 };
 
 void comparison_init(struct comparison *c, struct pool *pool, const struct route *route,
@@ -31,7 +34,10 @@ void comparison_init(struct comparison *c, struct pool *pool, const struct route
 /* How far before the true address the route prints this frame's; -1 if it printed another. */
 int address_lag(const struct comparison *c, const struct wanted *want, const struct frame *seen);
 bool has_name(const struct frame *known, const struct frame *seen);
-/* The physical frame as it reads if looked up just after its call, not in it. */
-struct frame frame_after_call(struct pool *pool, const struct wanted *want);
+/* Where a look-up goes that steps back from a caller's address when it should not, or the reverse.
+ */
+struct pc pc_off_by_one(const struct pc *pc);
+/* The physical frame as it reads there. */
+struct frame frame_off_by_one(struct pool *pool, const struct wanted *want);
 
 #endif

@@ -61,15 +61,29 @@ void add_case(struct suite *suite, struct test_case c, const char *format, ...)
 		error_set(0, "the case name '%s' is not all letters, digits and \"_.-\"", name);
 		give_up(suite);
 	}
-	for (size_t i = 0; i < suite->count; i++) {
-		if (equal(suite->cases[i].name, name)) {
-			error_set(0, "there are two cases called %s", name);
-			give_up(suite);
-		}
-	}
 	if (!c.batch)
 		c.batch = c.build ? c.build->name : name;
 	*PUSH(suite->pool, suite->cases, suite->count) = (struct named_case){ name, c };
+}
+
+static int by_name(const void *left, const void *right)
+{
+	return strcmp(((const struct named_case *)left)->name,
+		      ((const struct named_case *)right)->name);
+}
+
+static void refuse_twins(const struct suite *suite)
+{
+	struct named_case *sorted =
+		pool_copy(suite->pool, suite->cases, suite->count * sizeof(*sorted));
+
+	qsort(sorted, suite->count, sizeof(*sorted), by_name);
+	for (size_t i = 1; i < suite->count; i++) {
+		if (!by_name(&sorted[i - 1], &sorted[i])) {
+			error_set(0, "there are two cases called %s", sorted[i].name);
+			give_up(suite);
+		}
+	}
 }
 
 static int run(const struct suite *suite, int argc, char **argv)
@@ -81,6 +95,7 @@ static int run(const struct suite *suite, int argc, char **argv)
 
 	if (argc > 5 && equal(argv[1], WORKER_OPTION))
 		return worker_main(argv + 2, suite->cases, suite->count);
+	refuse_twins(suite);
 	if (argc == 2 && equal(argv[1], BATCHES_OPTION)) {
 		for (size_t i = 0; i < suite->count; i++)
 			printf("%s %s\n", suite->cases[i].name, suite->cases[i].c.batch);

@@ -11,7 +11,6 @@
 
 #include "record/ring.h"
 
-#define DEFAULT_DUMP_SIZE 32768
 /* PERF_FORMAT_LOST, which headers before Linux 6.0 lack. */
 #define FORMAT_LOST (1u << 4)
 

@@ -7,6 +7,8 @@
 #include "binary/stack.h"
 #include "record/probe.h"
 
+#define DEFAULT_DUMP_SIZE 32768
+
 struct record_options {
 	/* Ends in NULL. */
 	const struct probe *const *probes;

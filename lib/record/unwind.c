@@ -144,6 +144,7 @@ static int take_frame(Dwfl_Frame *state, void *arg)
 		pc->after_call = false;
 	pc->knows_frame_pointer =
 		!dwfl_frame_reg(state, u->arch->frame_pointer, &pc->frame_pointer);
+	dwfl_frame_reg(state, u->arch->stack_pointer, &pc->stack_pointer);
 	return ++u->count < u->limit && more ? DWARF_CB_OK : DWARF_CB_ABORT;
 }
 
