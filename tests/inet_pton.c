@@ -98,6 +98,9 @@ static void chain_reaches_program(struct test *t)
 		note(t, "%s, so ping uses the machine's loopback", error_text());
 	*network = t->build ? *network : t;
 	hits = observe_hits(t, NULL, &workload);
+	/* The fp cases have made all the recordings, and reading libc's DWARF takes a while. */
+	if (t->route->source == NATIVE && t->route->unwinder == DWARF)
+		test_release_probes(t);
 	seen = hits ? observe(t, t->route, &workload) : NULL;
 	if (!seen || !check(t, seen->count == hits->count, "%s has %zu samples for %zu hits",
 			    route_author(t->route), seen->count, hits->count))

@@ -36,6 +36,29 @@ static Dwarf_Frame *state_at(const struct object *object, uint64_t address, Dwar
 	return !cfi || dwarf_cfi_addrframe(cfi, address - *bias, &state) ? NULL : state;
 }
 
+/* The CFA, if it is a register plus an offset: those are .number and .number2. */
+static const Dwarf_Op *simple_cfa(Dwarf_Frame *state)
+{
+	Dwarf_Op *cfa;
+	size_t count;
+
+	return !dwarf_frame_cfa(state, &cfa, &count) && count == 1 && cfa->atom == DW_OP_bregx &&
+			       cfa->number < REGISTER_LIMIT ?
+		       cfa :
+		       NULL;
+}
+
+static bool saved_below_stack(const struct arch *arch, Dwarf_Frame *state, int regno)
+{
+	const Dwarf_Op *cfa = simple_cfa(state);
+	Dwarf_Op room[3], *ops;
+	size_t count;
+
+	return cfa && cfa->number == arch->stack_pointer &&
+	       !dwarf_frame_register(state, regno, room, &ops, &count) && count == 2 &&
+	       ops[1].atom == DW_OP_plus_uconst && (int64_t)(cfa->number2 + ops[1].number) < 0;
+}
+
 bool cfi_row_at(const struct object *object, uint64_t address, struct cfi_row *row)
 {
 	const struct arch *arch = object->arch;
@@ -50,6 +73,7 @@ bool cfi_row_at(const struct object *object, uint64_t address, struct cfi_row *r
 	row->end += bias;
 	row->has_record = arch->has_record(state);
 	row->saves_frame_pointer = rule_of(state, arch->frame_pointer) == SAVED;
+	row->popped_frame_pointer = saved_below_stack(arch, state, arch->frame_pointer);
 	row->return_on_top = cfa_is(state, arch->stack_pointer, sizeof(uint64_t));
 	row->outermost = rule_of(state, return_column) == UNDEFINED;
 	free(state);
@@ -63,12 +87,10 @@ int cfi_register_in_slot(const struct object *object, uint64_t address, const ui
 	Dwarf_Addr bias = 0;
 	bool debug_frame;
 	Dwarf_Frame *state = arch ? state_at(object, address, &bias, &debug_frame) : NULL;
-	Dwarf_Op *cfa;
-	size_t count;
+	const Dwarf_Op *cfa = state ? simple_cfa(state) : NULL;
 	int found = -1;
 
-	if (state && !dwarf_frame_cfa(state, &cfa, &count) && count == 1 &&
-	    cfa->atom == DW_OP_bregx && cfa->number < REGISTER_LIMIT) {
+	if (cfa) {
 		const int64_t offset = (int64_t)(slot - registers[cfa->number] - cfa->number2);
 
 		for (size_t i = 0; i < arch->nr_registers; i++)

@@ -12,6 +12,8 @@ struct cfi_row {
 	bool has_record;
 	/* The frame pointer has been saved, so the register may hold anything. */
 	bool saves_frame_pointer;
+	/* Its slot lies below the stack pointer, as in an epilogue that has popped it. */
+	bool popped_frame_pointer;
 	/* The return address is the only word that the function has on the stack. */
 	bool return_on_top;
 	/* There is no caller. */

@@ -182,7 +182,7 @@ static const char *obstacle(const struct comparison *c, size_t depth)
 			words = "the CFI is in .debug_frame";
 		else if (!object_section(pc->object, ".eh_frame_hdr"))
 			words = "the file has no .eh_frame_hdr";
-		else if (row.return_on_top && row.saves_frame_pointer)
+		else if (row.popped_frame_pointer)
 			words = "the frame pointer has been popped";
 	}
 	return words ? pool_printf(c->pool, " [%s]", words) : "";

@@ -1,7 +1,55 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "checks/observe.h"
 
+#include <pthread.h>
+
 #include "checks/perf_run.h"
+
+/* What keeps the batch's probes registered. */
+struct holds {
+	struct pool *pool;
+	pthread_t releaser;
+	bool releasing;
+};
+
+static void *free_pool(void *pool)
+{
+	pool_free(pool);
+	return NULL;
+}
+
+static void end_holds(void *arg)
+{
+	struct holds *holds = arg;
+
+	if (holds->releasing)
+		pthread_join(holds->releaser, NULL);
+	pool_free(holds->pool);
+}
+
+static struct holds *holds_of(struct test *t)
+{
+	const void **known = memo(t, "holds");
+
+	if (!*known) {
+		struct holds *holds = pool_alloc(t->pool, sizeof(*holds));
+
+		holds->pool = pool_new(NULL);
+		pool_defer(t->pool, end_holds, holds);
+		*known = holds;
+	}
+	return (struct holds *)*known;
+}
+
+void test_release_probes(struct test *t)
+{
+	struct holds *holds = holds_of(t);
+
+	if (!holds->releasing && !pthread_create(&holds->releaser, NULL, free_pool, holds->pool)) {
+		holds->releasing = true;
+		holds->pool = pool_new(NULL);
+	}
+}
 
 const struct probe *test_probe(struct test *t, const char *name, const struct sites *sites,
 			       bool on_return)
@@ -11,7 +59,7 @@ const struct probe *test_probe(struct test *t, const char *name, const struct si
 	if (!*known) {
 		const struct probe *probe = probe_add(t->pool, t->group, name, sites, on_return);
 
-		if (must(t, probe && !probe_hold(t->pool, probe)))
+		if (must(t, probe && !probe_hold(holds_of(t)->pool, probe)))
 			*known = probe;
 	}
 	return *known;

@@ -32,6 +32,12 @@ const struct probe *test_probe(struct test *t, const char *name, const struct si
 const struct probe *test_probe_function(struct test *t, const char *name, const char *path,
 					const char *function, bool on_return);
 
+/*
+ * Lets the kernel tear the batch's probes down while the cases go on, and not after them. They
+ * still work, but each later recording waits for a teardown of its own.
+ */
+void test_release_probes(struct test *t);
+
 /* The recorder's hits, all of them and at least one, with both stacks. @route may be NULL. */
 const struct recording *observe_hits(struct test *t, const struct route *route,
 				     const struct workload *workload);
