@@ -7,6 +7,9 @@
 #include "base/pool.h"
 
 static const struct arch *const known[] = {
+	&arch_aarch64,
+	&arch_ppc64le,
+	&arch_s390x,
 	&arch_x86_64,
 };
 

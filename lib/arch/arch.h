@@ -45,7 +45,7 @@ struct arch {
 	uint64_t (*entry_offset)(uint8_t other);
 };
 
-extern const struct arch arch_x86_64;
+extern const struct arch arch_aarch64, arch_ppc64le, arch_s390x, arch_x86_64;
 
 /* Both are NULL for an architecture that we do not know. */
 const struct arch *arch_of(uint16_t machine);

@@ -71,7 +71,7 @@ bool cfi_row_at(const struct object *object, uint64_t address, struct cfi_row *r
 	return_column = dwarf_frame_info(state, &row->start, &row->end, &row->signal_frame);
 	row->start += bias;
 	row->end += bias;
-	row->has_record = arch->has_record(state);
+	row->has_record = arch->has_record && arch->has_record(state);
 	row->saves_frame_pointer = rule_of(state, arch->frame_pointer) == SAVED;
 	row->popped_frame_pointer = saved_below_stack(arch, state, arch->frame_pointer);
 	row->return_on_top = cfa_is(state, arch->stack_pointer, sizeof(uint64_t));
