@@ -69,8 +69,7 @@ static void add_events(struct strings *args, const struct route *route,
 	strings_add(args, "--");
 }
 
-/* Most of perf's start-up goes into the kernel's symbols, which no user frame needs. */
-static int hide_kernel_symbols(struct test *t)
+int hide_kernel_symbols(struct test *t)
 {
 	const void **hidden = memo(t, "kallsyms");
 
