@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -198,6 +199,20 @@ bool object_is_kernel(const struct object *object)
 {
 	return object->header.e_type == ET_REL ||
 	       (object_section(object, ".init.text") && object_section(object, "__param"));
+}
+
+const char *object_module_name(const struct object *object)
+{
+	const Elf_Data *info = elf_getdata(object_section(object, ".modinfo"), NULL);
+	const char *fields = info ? info->d_buf : NULL;
+
+	/* The last field must end inside the section. */
+	if (object->header.e_type != ET_REL || !fields || !info->d_size || fields[info->d_size - 1])
+		return NULL;
+	for (size_t at = 0; at < info->d_size; at += strlen(fields + at) + 1)
+		if (starts_with(fields + at, "name="))
+			return fields + at + strlen("name=");
+	return NULL;
 }
 
 const char *object_interpreter(const struct object *object)

@@ -53,6 +53,8 @@ const char *object_code_section(struct object *object, uint64_t address);
 bool object_is_code(struct object *object, uint64_t address);
 /* Whether it is a vmlinux or a module, where probes are set by symbol and not by offset. */
 bool object_is_kernel(const struct object *object);
+/* The name that a kernel module is loaded under; NULL for any other file. */
+const char *object_module_name(const struct object *object);
 /* The path of the dynamic loader that it asks for, or NULL. */
 const char *object_interpreter(const struct object *object);
 /* NULL if there is none. Add @bias to DWARF's addresses. */

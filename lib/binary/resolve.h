@@ -3,7 +3,7 @@
 #ifndef BINARY_RESOLVE_H
 #define BINARY_RESOLVE_H
 
-#include "binary/instances.h"
+#include "binary/functions.h"
 #include "binary/place.h"
 #include "binary/symbols.h"
 
@@ -32,6 +32,8 @@ struct answer {
 	const char *what;
 	struct target *targets;
 	size_t count;
+	/* For a line: another line begins at one of its addresses too. */
+	bool shared;
 };
 
 /* NULL if @text is no place. */
@@ -41,7 +43,7 @@ const struct target *answer_target_at(const struct answer *answer, uint64_t addr
 bool target_has(const struct target *target, uint64_t address);
 
 /* Between resolve.c and resolve_line.c. @functions is what the place's function name stands for. */
-void resolve_line(struct pool *pool, struct object *object, const struct answer *functions,
+void resolve_line(struct pool *pool, struct object *object, const struct functions *functions,
 		  struct answer *answer);
 void target_add(struct pool *pool, struct target *target, uint64_t address);
 /* Adds where calls arrive at the function or inlined copy that starts at @address. */

@@ -43,9 +43,14 @@ static void insist(struct answer *answer)
 	answer->what = "a line with an address of its own";
 }
 
+/* Whether the line, which has turned up in @owner, is in the function that was asked for. */
 static bool is_wanted(const struct line_search *search, const struct instance *owner)
 {
-	return !search->function || (owner && same_function(owner, search->function));
+	if (!search->function || (owner && same_function(owner, search->function)))
+		return true;
+	if (search->answer->duty == MUST_REFUSE)
+		search->answer->what = "a line of another function";
+	return false;
 }
 
 static void add_statement(const struct line_search *search, const struct statement *statement)
@@ -60,7 +65,9 @@ static void add_statement(const struct line_search *search, const struct stateme
 	target = target_for(search, owner, certain && search->required);
 	target_add(search->pool, target, statement->address);
 	target_add_entry(search->pool, object, target, statement->address);
-	if (target->required && !statement_is_shared(search->unit, statement))
+	if (statement_is_shared(search->unit, statement))
+		search->answer->shared = true;
+	else if (target->required)
 		insist(search->answer);
 }
 
@@ -69,7 +76,7 @@ static void add_entries(const struct line_search *search, const struct instance 
 {
 	struct object *object = search->unit->object;
 
-	if (!search->function && same_line(instance_declared(instance), search->line)) {
+	if (same_line(instance_declared(instance), search->line) && is_wanted(search, instance)) {
 		struct target *target = target_for(search, instance, !instance->caller);
 
 		target_add_entry(search->pool, object, target, instance->entry);
@@ -77,9 +84,11 @@ static void add_entries(const struct line_search *search, const struct instance 
 			insist(search->answer);
 	}
 	if (instance->caller && same_line(instance_called(instance), search->line) &&
-	    is_wanted(search, instance->caller))
+	    is_wanted(search, instance->caller)) {
 		target_add(search->pool, target_for(search, instance->caller, false),
 			   instance->entry);
+		search->answer->shared = true;
+	}
 }
 
 static void search_unit(const struct line_search *search)
@@ -108,12 +117,12 @@ static void search_files(struct line_search *search, const struct instance_index
 }
 
 /* Whether an earlier one of @functions has led to the same search as the one at @index. */
-static bool is_repeat(const struct answer *functions, size_t index)
+static bool is_repeat(const struct functions *functions, size_t index)
 {
-	const struct target *function = &functions->targets[index];
+	const struct function *function = &functions->items[index];
 
 	while (index--) {
-		const struct target *earlier = &functions->targets[index];
+		const struct function *earlier = &functions->items[index];
 
 		if (earlier->instance && earlier->instance->unit == function->instance->unit &&
 		    earlier->required >= function->required &&
@@ -123,7 +132,7 @@ static bool is_repeat(const struct answer *functions, size_t index)
 	return false;
 }
 
-void resolve_line(struct pool *pool, struct object *object, const struct answer *functions,
+void resolve_line(struct pool *pool, struct object *object, const struct functions *functions,
 		  struct answer *answer)
 {
 	const unsigned int number = (unsigned int)answer->place.number;
@@ -131,17 +140,15 @@ void resolve_line(struct pool *pool, struct object *object, const struct answer 
 		.pool = pool, .answer = answer, .line.line = number, .required = true
 	};
 
-	answer->what = answer->place.function ?
-			       "a line on which no statement of the function begins" :
-			       "a line on which no statement begins";
+	answer->what = "a line on which no statement begins";
 	if (!answer->place.function)
 		search_files(&search, object_instances(object));
 	for (size_t i = 0; i < functions->count; i++) {
-		search.function = functions->targets[i].instance;
+		search.function = functions->items[i].instance;
 		if (!search.function || is_repeat(functions, i))
 			continue;
 		search.unit = search.function->unit;
-		search.required = functions->targets[i].required ||
+		search.required = functions->items[i].required ||
 				  equal(search.function->name, answer->place.function);
 		search.line = instance_declared(search.function);
 		search.line.line += number;

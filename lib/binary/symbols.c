@@ -31,6 +31,7 @@ static struct symbol *add(struct object *object, const char *name, const GElf_Sy
 		.name = at ? pool_strndup(object->pool, name, (size_t)(at - name)) : name,
 		.version = at ? at + strspn(at, "@") : NULL,
 		.superseded = at && at[1] != '@',
+		.tagged = at,
 		.address = address,
 		.entry = address,
 		.size = sym->st_size,
@@ -133,13 +134,16 @@ static int compare(const void *left, const void *right)
 	return strcmp(a->name, b->name);
 }
 
-/* Whether @symbol only repeats one of the last of the @count at @kept. */
-static bool is_repeat(const struct symbol *kept, size_t count, const struct symbol *symbol)
+/* Whether @symbol only repeats one of the last of the @count at @kept, which then absorbs it. */
+static bool absorb(struct symbol *kept, size_t count, const struct symbol *symbol)
 {
-	while (count-- && kept[count].address == symbol->address)
+	while (count-- && kept[count].address == symbol->address) {
 		if (equal(kept[count].name, symbol->name) &&
-		    (!symbol->version || equal(kept[count].version, symbol->version)))
+		    (!symbol->version || equal(kept[count].version, symbol->version))) {
+			kept[count].tagged |= symbol->tagged;
 			return true;
+		}
+	}
 	return false;
 }
 
@@ -156,7 +160,7 @@ const struct symbol_table *object_symbols(struct object *object)
 	if (table->count)
 		qsort(table->symbols, table->count, sizeof(*table->symbols), compare);
 	for (size_t i = 0; i < table->count; i++)
-		if (!is_repeat(table->symbols, kept, &table->symbols[i]))
+		if (!absorb(table->symbols, kept, &table->symbols[i]))
 			table->symbols[kept++] = table->symbols[i];
 	table->count = kept;
 	return table;

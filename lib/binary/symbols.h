@@ -18,6 +18,8 @@ struct symbol {
 	bool local, exported;
 	/* A version that only old programs bind to: NAME@VERSION, not NAME@@VERSION. */
 	bool superseded;
+	/* .symtab has the version in the name, as the assembler's .symver leaves it. */
+	bool tagged;
 };
 
 /* By address; at one address, the best-known name first. */

@@ -1,0 +1,128 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "binary/functions.h"
+
+#include <string.h>
+
+#include "base/text.h"
+#include "binary/source.h"
+#include "binary/symbols.h"
+
+struct search {
+	struct pool *pool;
+	struct object *object;
+	const char *file;
+	struct functions found;
+};
+
+/* Of several accounts of one function, the first stands. */
+static void note(struct search *search, uint64_t start, const struct instance *instance,
+		 const char *what, bool required)
+{
+	struct functions *found = &search->found;
+
+	if (search->file &&
+	    !(instance && file_is_named(instance_declared(instance).file, search->file)))
+		return;
+	for (size_t i = 0; i < found->count; i++)
+		if (found->items[i].start == start &&
+		    (found->items[i].instance == instance || !instance))
+			return;
+	*PUSH(search->pool, found->items, found->count) =
+		(struct function){ what, start, required, instance };
+}
+
+static const char *kind_of(const struct symbol *symbol, const struct instance *instance)
+{
+	if (symbol->type == STT_GNU_IFUNC)
+		return "an IFUNC's resolver";
+	if (symbol->type != STT_FUNC)
+		return "a label";
+	if (strchr(symbol->name, '.'))
+		return "a piece or clone by its symbol";
+	if (symbol->superseded)
+		return "an old version";
+	if (instance && !equal(instance->name, symbol->name) &&
+	    !equal(instance->linkage_name, symbol->name))
+		return "an alias";
+	return "the function";
+}
+
+static void note_symbols(struct search *search, const char *name)
+{
+	const size_t len = strcspn(name, "@"), ats = strspn(name + len, "@");
+	const char *bare = pool_strndup(search->pool, name, len);
+	const struct symbol *const *symbols = symbols_starting(search->pool, search->object, bare);
+
+	for (; *symbols && equal((*symbols)->name, bare); symbols++) {
+		const struct symbol *symbol = *symbols;
+		const struct instance *instance =
+			instance_entered_at(search->object, symbol->address);
+		const char *what = kind_of(symbol, instance);
+
+		if (!object_is_code(search->object, symbol->address) ||
+		    (ats && !equal(symbol->version, name + len + ats)) ||
+		    (ats > 1 && symbol->superseded))
+			continue;
+		/* An alias is declared nowhere, so no file is sure to have it. */
+		note(search, symbol->address, instance, what,
+		     symbol->type == STT_FUNC && (ats || !symbol->superseded) &&
+			     !(search->file && equal(what, "an alias")));
+	}
+}
+
+static void note_instance(struct search *search, const struct instance *instance, bool required)
+{
+	const struct symbol *symbol = symbol_at(search->object, instance->entry);
+	const char *suffix = symbol ? strchr(symbol->name, '.') : NULL;
+
+	/* When gcc inlines a .part again, it calls that from the function's own first line. */
+	if (instance->caller && same_line(instance_called(instance), instance_declared(instance)))
+		note(search, instance->entry, instance, "an inlined .part piece", false);
+	else if (instance->caller)
+		note(search, instance->entry, instance, "an inlined copy",
+		     required && instance->nr_ranges);
+	else if (suffix && strstr(suffix, ".part"))
+		note(search, instance->entry, instance, "a .part piece", false);
+	else
+		note(search, instance->entry, instance, suffix ? "a clone" : "the function",
+		     required);
+}
+
+/* An alias names the function's other copies too, though nobody is bound to know that. */
+static void note_copies(struct search *search, const struct instance *body)
+{
+	const struct instances copies = instances_named(search->pool, search->object, body->name);
+
+	for (size_t i = 0; i < copies.count; i++)
+		if (same_function(copies.items[i], body))
+			note_instance(search, copies.items[i], false);
+}
+
+/* Without DWARF, only its name says that a symbol is a clone. */
+static void note_clone_symbols(struct search *search, const char *name)
+{
+	const char *stem = pool_printf(search->pool, "%s.", name);
+	const struct symbol *const *symbols = symbols_starting(search->pool, search->object, stem);
+
+	for (; *symbols; symbols++)
+		if (!strstr((*symbols)->name, ".cold"))
+			note(search, (*symbols)->address, NULL, "a clone", false);
+}
+
+struct functions functions_named(struct pool *pool, struct object *object, const char *name,
+				 const char *file)
+{
+	const struct instances named = instances_named(pool, object, name);
+	struct search search = { .pool = pool, .object = object, .file = file };
+	size_t nr_symbols;
+
+	note_symbols(&search, name);
+	nr_symbols = search.found.count;
+	for (size_t i = 0; i < named.count; i++)
+		note_instance(&search, named.items[i], true);
+	for (size_t i = 0; i < nr_symbols && !strchr(name, '.'); i++)
+		if (search.found.items[i].instance)
+			note_copies(&search, search.found.items[i].instance);
+	note_clone_symbols(&search, name);
+	return search.found;
+}

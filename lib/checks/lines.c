@@ -1,0 +1,190 @@
+// SPDX-License-Identifier: GPL-2.0
+/* expect_lines() of placement.h. */
+#include <string.h>
+
+#include "base/file.h"
+#include "binary/census.h"
+#include "binary/source.h"
+#include "binary/traits.h"
+#include "checks/placement.h"
+#include "perf/listing.h"
+
+/* Lines that are tried below the last statement: the closing brace, and one outside. */
+#define LINES_BEYOND 2
+
+struct survey {
+	struct test *t;
+	const struct prober *prober;
+	const char *name, *traits;
+	const struct answer *function;
+	struct source_line declared;
+	struct listing listing;
+	/* The line that each address has been given to so far. */
+	struct claim {
+		uint64_t address;
+		unsigned int line;
+	} * claims;
+	size_t nr_claims;
+};
+
+static bool list(struct survey *s, const char *range, struct listing *listing)
+{
+	struct pool *pool = s->t->pool;
+	struct strings args = { .pool = pool };
+	const struct outcome *outcome;
+
+	strings_add(&args, "probe");
+	strings_extend(&args, s->prober->options.items);
+	strings_extend(&args, LIST("-L", range));
+	outcome = perf_run(pool, &s->prober->perf, args.items);
+	if (!must(s->t, outcome))
+		return false;
+	note(s->t, "ran: %s", outcome->line);
+	if (outcome->status)
+		return fail(s->t, "%s: perf %s under -L, saying \"%s\"%s", range, outcome->how,
+			    perf_complaint(pool, outcome), s->traits);
+	return must(s->t, !listing_parse(pool, outcome->out, listing));
+}
+
+/* Line 0 of the listing is the function's line of the function's file, and so on. */
+static void check_text(const struct survey *s)
+{
+	const struct listing *listing = &s->listing;
+	char *rest;
+
+	if (!check(s->t,
+		   equal(listing->function, s->function->place.function) && listing->count &&
+			   equal(base_name(listing->path), base_name(s->declared.file)),
+		   "%s: -L lists %zu lines of %s in %s%s", s->name, listing->count,
+		   listing->function ?: "no function", listing->path, s->traits))
+		return;
+	rest = file_read(s->t->pool, listing->path, NULL);
+	if (!must(s->t, rest))
+		return;
+	for (unsigned int line = 1; line < s->declared.line; line++)
+		strsep(&rest, "\n");
+	for (size_t i = 0; i < listing->count; i++) {
+		const char *text = strsep(&rest, "\n");
+
+		if (!check(s->t, equal(text, listing->lines[i].text),
+			   "%s:%u: -L shows the text of another line%s\nperf:  %s\nright: %s",
+			   s->name, listing->lines[i].number, s->traits, listing->lines[i].text,
+			   text ?: "the end of the file"))
+			return;
+	}
+}
+
+/* Of the lines that begin at one address, all but one have no code there. */
+static void claim_addresses(struct survey *s, unsigned int line, const struct reply *reply)
+{
+	struct pool *pool = s->t->pool;
+	uint64_t address;
+
+	for (size_t i = 0; line && i < reply->count; i++) {
+		if (definition_address(pool, s->prober->object, &reply->items[i], &address))
+			continue;
+		for (size_t c = 0; c < s->nr_claims; c++)
+			if (s->claims[c].address == address && s->claims[c].line != line)
+				fail(s->t, "%s:%u: accepted at %s, as line %u is too%s", s->name,
+				     line, address_text(pool, s->prober->object, address),
+				     s->claims[c].line, s->traits);
+		*PUSH(pool, s->claims, s->nr_claims) = (struct claim){ address, line };
+	}
+}
+
+static void check_line(struct survey *s, const char *place, const struct reply *reply)
+{
+	struct pool *pool = s->t->pool;
+	const struct answer *answer = test_resolve(s->t, s->prober->object, place);
+	const char *traits;
+	bool offered;
+
+	if (!answer)
+		return;
+	offered = listing_offers(&s->listing, (unsigned int)answer->place.number);
+	traits = answer_traits(pool, s->prober->object, answer);
+	expect_reply(s->t, s->prober, answer, reply);
+	claim_addresses(s, (unsigned int)answer->place.number, reply);
+	if (offered && answer->duty == MUST_REFUSE) {
+		fail(s->t, "%s: -L offers %s%s", place, answer->what, traits);
+		return;
+	}
+	/* If -L is right and -D is not, that has just been said. */
+	if (answer->duty == (offered ? MUST_ACCEPT : MUST_REFUSE))
+		return;
+	if (offered)
+		check(s->t, !reply->outcome->status,
+		      "%s: -L offers %s, which -D refuses, saying \"%s\"%s", place, answer->what,
+		      perf_complaint(pool, reply->outcome), traits);
+	else
+		check(s->t, reply->outcome->status && answer->duty != MUST_ACCEPT,
+		      "%s: -L does not offer %s, which -D %s%s", place, answer->what,
+		      reply->outcome->status ? "refuses too" : "accepts", traits);
+}
+
+static bool define_and_check(struct survey *s, const char *const *places, size_t count)
+{
+	const struct reply *replies =
+		perf_define(s->t->pool, &s->prober->perf, s->prober->options.items, places, count);
+
+	for (size_t i = 0; replies && i < count; i++)
+		check_line(s, places[i], &replies[i]);
+	return must(s->t, replies);
+}
+
+/* The lines that are offered go to perf in one call, and each of the others alone. */
+static void check_lines(struct survey *s)
+{
+	const unsigned int last = census_last_line(s->function) + LINES_BEYOND;
+	const struct listing *listing = &s->listing;
+	const unsigned int listed = listing->count ? listing->lines[listing->count - 1].number : 0;
+	struct strings offered = { .pool = s->t->pool };
+
+	for (unsigned int line = 0; line <= last || line <= listed; line++) {
+		const char *place = pool_printf(s->t->pool, "%s:%u", s->name, line);
+
+		if (listing_offers(listing, line))
+			strings_add(&offered, place);
+		else if (line <= last && !define_and_check(s, &place, 1))
+			return;
+	}
+	define_and_check(s, offered.items, offered.count);
+}
+
+/* Asked for by file and line numbers, the body's lines are the same ones. */
+static void check_file_listing(struct survey *s)
+{
+	const unsigned int first = s->declared.line, last = census_last_line(s->function);
+	const char *range = pool_printf(s->t->pool, "%s:%u-%u", base_name(s->declared.file),
+					first + 1, first + last);
+	struct listing by_file = { 0 };
+
+	if (!list(s, range, &by_file))
+		return;
+	check(s->t, by_file.count == last && by_file.lines && by_file.lines->number == first + 1,
+	      "%s: -L shows another range%s", range, s->traits);
+	for (unsigned int line = 1; line <= last; line++)
+		check(s->t,
+		      listing_offers(&by_file, first + line) == listing_offers(&s->listing, line),
+		      "%s:%u: -L offers the line only when asked by %s%s", s->name, line,
+		      listing_offers(&s->listing, line) ? "function" : "file", s->traits);
+}
+
+void expect_lines(struct test *t, const struct prober *prober, const char *function)
+{
+	struct survey s = { .t = t, .prober = prober, .name = function };
+
+	s.function = prober ? test_resolve(t, prober->object, function) : NULL;
+	if (!s.function ||
+	    !check(t, census_last_line(s.function), "the resolver finds no lines of %s", function))
+		return;
+	for (size_t i = 0; !s.declared.file && i < s.function->count; i++)
+		if (s.function->targets[i].instance)
+			s.declared = instance_declared(s.function->targets[i].instance);
+	s.traits = answer_traits(t->pool, prober->object, s.function);
+	if (!list(&s, function, &s.listing))
+		return;
+	check_text(&s);
+	check_lines(&s);
+	check_file_listing(&s);
+}

@@ -1,0 +1,178 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "checks/placement.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "base/file.h"
+#include "binary/source.h"
+#include "record/tracefs.h"
+
+#define MEANS " means "
+
+struct prober *prober_new(struct test *t, const char *path, const char *sources)
+{
+	struct prober *prober = pool_alloc(t->pool, sizeof(*prober));
+	const struct perf *perf = test_perf(t);
+
+	prober->object = test_object(t, path);
+	if (!perf || !prober->object)
+		return NULL;
+	prober->perf = *perf;
+	prober->options = audit_options(t->pool, prober->object, NULL);
+	if (sources)
+		strings_extend(&prober->options, LIST("-s", sources));
+	return prober;
+}
+
+struct prober *prober_of_fixture(struct test *t, const char *name)
+{
+	return prober_new(t, fixture_path(t, name), suite_file(t->pool, "fixtures/src"));
+}
+
+struct prober *prober_of_copy(struct test *t, const char *name)
+{
+	const char *path = pool_printf(t->pool, "%s/%s-%s", t->scratch, t->build->name, name);
+
+	if (!file_exists(path) && !must(t, !file_copy(fixture_path(t, name), path)))
+		return NULL;
+	return prober_new(t, path, NULL);
+}
+
+const struct answer *test_resolve(struct test *t, struct object *object, const char *place)
+{
+	const struct answer *answer = object ? resolve(t->pool, object, place) : NULL;
+
+	return object && must(t, answer) ? answer : NULL;
+}
+
+void expect_reply(struct test *t, const struct prober *prober, const struct answer *answer,
+		  const struct reply *reply)
+{
+	const struct strings findings = audit(t->pool, prober->object, answer, reply);
+	const char *evidence = pool_printf(t->pool, "perf:  %s\nright: %s",
+					   reply_text(t->pool, prober->object, reply),
+					   answer_text(t->pool, prober->object, answer));
+
+	for (size_t i = 0; i + 1 < findings.count; i++)
+		fail(t, "%s", findings.items[i]);
+	if (check(t, !findings.count, "%s\n%s\nran: %s",
+		  findings.count ? findings.items[findings.count - 1] : "", evidence,
+		  reply->outcome->line) &&
+	    t->verbose)
+		note(t, "%s\n%s", answer->place.text, evidence);
+}
+
+static const struct answer *read_place(struct test *t, struct object *object, const char *text)
+{
+	const char *means = strstr(text, MEANS);
+	const struct answer *answer = test_resolve(t, object, means ? means + strlen(MEANS) : text);
+	struct answer *renamed;
+
+	if (!answer || !means)
+		return answer;
+	renamed = pool_copy(t->pool, answer, sizeof(*answer));
+	renamed->place.text = pool_strndup(t->pool, text, (size_t)(means - text));
+	return renamed;
+}
+
+/* Judges them all. Returns how many of them the file has, or -1. */
+static int judge_places(struct test *t, const struct prober *prober, const char *const *places)
+{
+	const struct answer **answers = NULL;
+	const struct reply *replies;
+	size_t count = 0;
+	int existing = 0;
+
+	for (; places && *places; places++) {
+		const struct answer *answer = read_place(t, prober->object, *places);
+
+		if (!answer)
+			return -1;
+		*PUSH(t->pool, answers, count) = answer;
+		existing += answer->duty != MUST_REFUSE;
+	}
+	replies = audit_ask(t->pool, &prober->perf, prober->options.items, answers, count);
+	if (!must(t, replies))
+		return -1;
+	for (size_t i = 0; i < count; i++)
+		expect_reply(t, prober, answers[i], &replies[i]);
+	return existing;
+}
+
+void expect_places(struct test *t, const struct prober *prober, const char *const *places)
+{
+	if (prober && !judge_places(t, prober, places))
+		fail(t, "the resolver finds none of the case's places in %s", prober->object->path);
+}
+
+void expect_refusals(struct test *t, const struct prober *prober, const char *const *places)
+{
+	if (prober && judge_places(t, prober, places) > 0)
+		fail(t, "the resolver finds a place that %s should not have", prober->object->path);
+}
+
+const struct probe *expect_added(struct test *t, const struct prober *prober,
+				 const struct answer *answer, size_t *nr_sites)
+{
+	const char *event = pool_printf(t->pool, "at%zu", tracefs_list(t->pool, t->group).count);
+	struct definition definition;
+	struct reply reply = { 0 };
+	const struct probe *probe;
+	struct strings listed;
+
+	if (!answer)
+		return NULL;
+	reply.outcome = run_perf(
+		t, &prober->perf,
+		LIST("probe", "-x", prober->object->path, "-a",
+		     pool_printf(t->pool, "%s:%s=%s", t->group, event, answer->place.text)));
+	if (!reply.outcome)
+		return NULL;
+	listed = tracefs_list(t->pool, t->group);
+	/* perf may put "__return" after the name. */
+	for (size_t i = 0; i < listed.count; i++)
+		if (definition_parse(t->pool, listed.items[i], &definition) &&
+		    equal(split(t->pool, definition.event, "_").items[0], event))
+			*PUSH(t->pool, reply.items, reply.count) = definition;
+	*nr_sites = reply.count;
+	expect_reply(t, prober, answer, &reply);
+	if (!reply.count)
+		return NULL;
+	probe = probe_find(t->pool, t->group, reply.items->event);
+	return must(t, probe) ? probe : NULL;
+}
+
+/* The first copy of the line that a function of the DWARF owns. */
+static const struct target *first_copy(struct test *t, const struct answer *answer)
+{
+	for (size_t i = 0; answer && i < answer->count; i++)
+		if (answer->targets[i].required && answer->targets[i].instance)
+			return &answer->targets[i];
+	if (answer)
+		fail(t, "the resolver finds no code for %s", answer->place.text);
+	return NULL;
+}
+
+const char *as_file_line(struct test *t, struct object *object, const char *place)
+{
+	const struct answer *answer = test_resolve(t, object, place);
+	const struct target *copy = first_copy(t, answer);
+	struct source_line declared;
+
+	if (!copy)
+		return NULL;
+	declared = instance_declared(copy->instance);
+	return pool_printf(t->pool, "%s:%" PRIu64, base_name(declared.file),
+			   declared.line + answer->place.number);
+}
+
+const char *as_offset(struct test *t, struct object *object, const char *place)
+{
+	const struct target *copy = first_copy(t, test_resolve(t, object, place));
+
+	if (!copy)
+		return NULL;
+	return pool_printf(t->pool, "%.*s+%" PRIu64, (int)strcspn(place, ":"), place,
+			   *copy->addresses - copy->instance->entry);
+}

@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Asks `perf probe -D` where it would put probes. That sets none and needs no root. */
+#ifndef PERF_DEFINITION_H
+#define PERF_DEFINITION_H
+
+#include <stdint.h>
+
+#include "perf/perf.h"
+
+/* One line as it would be written to uprobe_events or kprobe_events. */
+struct definition {
+	bool at_return;
+	const char *group, *event;
+	/* A uprobe's path or a kprobe's module; NULL in the kernel itself. */
+	const char *file;
+	/* What @offset counts from; NULL for the start of a uprobe's file, or for address 0. */
+	const char *symbol;
+	uint64_t offset;
+};
+
+/* What perf made of one place. It refused or died if the outcome's status is not 0. */
+struct reply {
+	const struct outcome *outcome;
+	struct definition *items;
+	size_t count;
+	/* A call with several places that went wrong, though each alone was accepted; or NULL. */
+	const struct outcome *bad_batch;
+};
+
+/* False if @line is no definition. Arguments after the place are ignored. */
+bool definition_parse(struct pool *pool, const char *line, struct definition *definition);
+/*
+ * One reply for each of the @count places, from a single call if perf accepts them all and from
+ * one call each if not. @options name the file. NULL only if perf could not be run.
+ */
+struct reply *perf_define(struct pool *pool, const struct perf *perf, const char *const *options,
+			  const char *const *places, size_t count);
+/* What perf wrote to standard error, on one line. */
+const char *perf_complaint(struct pool *pool, const struct outcome *outcome);
+
+#endif

@@ -1,0 +1,203 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Holds perf probe to the symbols and DWARF of any file. docs/probeaudit.md is the manual. */
+#include <getopt.h>
+#include <limits.h>
+#include <sched.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/scratch.h"
+#include "binary/census.h"
+#include "checks/inquiry.h"
+#include "harness/options.h"
+#include "harness/tap.h"
+
+#define MAX_JOBS 256
+
+static const char usage[] =
+	"usage: probeaudit [OPTION...] FILE [PLACE...]\n"
+	"Checks where perf probe would put probes in FILE: an executable, a library, a kernel\n"
+	"module or a vmlinux. Prints TAP, one case a place. Sets no probe and needs no root.\n"
+	"\n"
+	"  PLACE        FUNC[@SRC][:LINE|+OFFSET|%return] or SRC:LINE; default: every function\n"
+	"  --exported   take only the functions in the dynamic symbol table\n"
+	"  --lines      add the lines of each function\n"
+	"  --sample N   check only N places, the same ones every time\n"
+	"  -j N         run N perfs at a time; default: one a core\n"
+	"  -h, --help   show this help\n"
+	"\n"
+	"PERF names the perf under test. Exits with 0 if it is right everywhere, 1 if not, and 2\n"
+	"for a bad call or a file that cannot be checked.\n";
+
+struct request {
+	const char *path;
+	struct strings places;
+	unsigned long sample, jobs;
+	bool exported, lines, help;
+};
+
+static int read_request(struct request *request, int argc, char **argv)
+{
+	static const struct option options[] = {
+		{ "exported", no_argument, NULL, 'e' },
+		{ "lines", no_argument, NULL, 'l' },
+		{ "sample", required_argument, NULL, 's' },
+		{ "help", no_argument, NULL, 'h' },
+		{ 0 },
+	};
+	int option;
+
+	while ((option = getopt_long(argc, argv, "j:h", options, NULL)) != -1) {
+		if (option == '?')
+			return error_set(0, "try 'probeaudit --help'");
+		if (option == 's' && parse_number(optarg, 1, INT_MAX, &request->sample))
+			return error_wrap("--sample");
+		if (option == 'j' && parse_number(optarg, 1, MAX_JOBS, &request->jobs))
+			return error_wrap("-j");
+		request->exported |= option == 'e';
+		request->lines |= option == 'l';
+		request->help |= option == 'h';
+	}
+	if (request->help)
+		return 0;
+	if (optind == argc)
+		return error_set(0, "no FILE given; try 'probeaudit --help'");
+	request->path = argv[optind];
+	strings_extend(&request->places, (const char *const *)argv + optind + 1);
+	if (request->exported && request->places.count)
+		return error_set(0, "--exported chooses the places, so give none with it");
+	return 0;
+}
+
+static struct strings with_lines(struct pool *pool, struct object *object, struct strings places)
+{
+	struct strings all = { .pool = pool };
+
+	for (size_t i = 0; i < places.count; i++) {
+		const struct answer *answer = resolve(pool, object, places.items[i]);
+		const bool whole =
+			answer->place.form == PLACE_ENTRY && !strchr(answer->place.function, '.');
+		const unsigned int last = whole ? census_last_line(answer) : 0;
+
+		strings_add(&all, places.items[i]);
+		for (unsigned int line = 1; line <= last; line++)
+			strings_add(&all, pool_printf(pool, "%s:%u", places.items[i], line));
+	}
+	return all;
+}
+
+static int choose_places(struct pool *pool, struct object *object, struct request *request)
+{
+	const size_t sample = request->sample ?: SIZE_MAX;
+	struct place place;
+
+	if (object->header.e_type == ET_REL && !object_module_name(object))
+		return error_set(0, "%s is an object file, but no kernel module", request->path);
+	if (!request->places.count)
+		request->places = census_functions(pool, object, request->exported);
+	if (!request->places.count)
+		return error_set(0, "%s names no function", request->path);
+	for (size_t i = 0; i < request->places.count; i++)
+		if (place_parse(pool, request->places.items[i], &place))
+			return -1;
+	census_sample(&request->places, sample);
+	if (request->lines)
+		request->places = with_lines(pool, object, request->places);
+	census_sample(&request->places, sample);
+	return 0;
+}
+
+static bool report(struct pool *pool, struct object *object, size_t number,
+		   const struct answer *answer, const struct reply *reply)
+{
+	const struct strings findings = audit(pool, object, answer, reply);
+	const char *place = answer->place.text;
+	struct strings again = { .pool = pool };
+
+	for (size_t i = 0; i < findings.count; i++)
+		tap_diagnose(stdout, findings.items[i]);
+	tap_diagnose(stdout,
+		     pool_printf(pool, "perf:  %s\nright: %s", reply_text(pool, object, reply),
+				 answer_text(pool, object, answer)));
+	if (findings.count) {
+		strings_extend(&again, LIST(perf_find(pool) ?: "perf", "probe"));
+		strings_extend(&again, audit_options(pool, object, LIST(place)).items);
+		strings_extend(&again, LIST("-D", place));
+		tap_diagnose(stdout,
+			     pool_printf(pool, "again: %s", shell_words(pool, again.items)));
+	}
+	tap_result(stdout, number, !findings.count, place, NULL, NULL);
+	return !findings.count;
+}
+
+static int run(struct pool *pool, struct object *object, const struct request *request)
+{
+	const size_t count = request->places.count;
+	const bool progress = isatty(STDERR_FILENO);
+	const char *scratch = scratch_new(pool, false);
+	const struct perf *perf = scratch ? perf_new(pool, scratch) : NULL;
+	const char *version = perf ? perf_version(pool, perf) : NULL;
+	struct inquiry *inquiry =
+		version ? inquiry_start(pool, object, &request->places, scratch, request->jobs) :
+			  NULL;
+	size_t wrong = 0;
+
+	if (!inquiry)
+		return -1;
+	tap_plan(count);
+	tap_diagnose(stdout, pool_printf(pool, "perf %s on %s", version, object->path));
+	for (size_t i = 0; i < count; i++) {
+		struct pool *own = pool_new(pool);
+		const struct answer *answer;
+		const struct reply *reply;
+
+		if (progress)
+			fprintf(stderr, "%zu of %zu places, %zu wrong\r", i, count, wrong);
+		reply = inquiry_next(inquiry, &answer);
+		if (progress)
+			fputs("\033[K", stderr);
+		if (!reply) {
+			tap_diagnose(stdout, error_text());
+			tap_result(stdout, i + 1, false, answer->place.text, NULL, NULL);
+		}
+		wrong += !reply || !report(own, object, i + 1, answer, reply);
+		pool_free(own);
+		if (tap_flush())
+			return -1;
+	}
+	fprintf(stderr, "probeaudit: perf %s is wrong about %zu of %zu places\n", version, wrong,
+		count);
+	return wrong ? STATUS_FAILED : STATUS_PASSED;
+}
+
+static int serve(struct pool *pool, int argc, char **argv)
+{
+	struct request request = { .places.pool = pool, .jobs = 1 };
+	struct object *object;
+	cpu_set_t cores;
+
+	if (!sched_getaffinity(0, sizeof(cores), &cores))
+		request.jobs = (unsigned long)CPU_COUNT(&cores);
+	if (read_request(&request, argc, argv))
+		return -1;
+	if (request.help) {
+		fputs(usage, stdout);
+		return tap_flush();
+	}
+	object = object_open(pool, request.path);
+	if (!object || choose_places(pool, object, &request))
+		return -1;
+	return run(pool, object, &request);
+}
+
+int main(int argc, char **argv)
+{
+	struct pool *pool = pool_new(NULL);
+	const int status = serve(pool, argc, argv);
+
+	if (status < 0)
+		fprintf(stderr, "probeaudit: %s\n", error_text());
+	pool_free(pool);
+	return status < 0 ? STATUS_BAD_CALL : status;
+}
