@@ -61,7 +61,7 @@ struct test {
 	struct pool *pool;
 	struct objects *objects;
 	const char *scratch;
-	/* For probe events. So are "@group_ANYTHING", and both with "probe_" in front. */
+	/* For probe events. So are "@group_ANYTHING", and both after "probe_" or "sdt_". */
 	const char *group;
 	bool verbose, load_modules;
 };

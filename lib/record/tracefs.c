@@ -7,6 +7,7 @@
 #include <linux/magic.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/mount.h>
 #include <sys/random.h>
 #include <sys/vfs.h>
@@ -37,6 +38,15 @@ int tracefs_ready(void)
 	return access(UPROBE_EVENTS, W_OK) ? error_set(errno, UPROBE_EVENTS) : 0;
 }
 
+void tracefs_lock(struct pool *pool, bool deleting)
+{
+	const int fd = pool_fd(pool, open(UPROBE_EVENTS, O_RDONLY | O_CLOEXEC));
+
+	/* Whoever cannot open the file cannot list or delete either. */
+	if (fd >= 0)
+		TEMP_FAILURE_RETRY(flock(fd, deleting ? LOCK_EX : LOCK_SH));
+}
+
 /* What follows @prefix in the group of "p:GROUP/NAME ...", or NULL if it is not in there. */
 static const char *after_prefix(const char *definition, const char *prefix)
 {
@@ -46,6 +56,8 @@ static const char *after_prefix(const char *definition, const char *prefix)
 		return NULL;
 	if (starts_with(group, "probe_"))
 		group += strlen("probe_");
+	else if (starts_with(group, "sdt_"))
+		group += strlen("sdt_");
 	if (!starts_with(group, prefix))
 		return NULL;
 	group += strlen(prefix);
@@ -65,9 +77,12 @@ static void list_file(struct strings *found, const char *file, const char *prefi
 struct strings tracefs_list(struct pool *pool, const char *prefix)
 {
 	struct strings found = { .pool = pool };
+	struct pool *locked = pool_new(pool);
 
+	tracefs_lock(locked, false);
 	for (size_t i = 0; i < ARRAY_SIZE(event_files); i++)
 		list_file(&found, event_files[i], prefix);
+	pool_free(locked);
 	return found;
 }
 
@@ -94,9 +109,12 @@ static int delete_listed(struct pool *pool, const char *file, const char *prefix
 int tracefs_delete(const char *prefix)
 {
 	struct pool *pool = pool_new(NULL);
+	const bool any = tracefs_list(pool, prefix).count;
 	int ret = 0;
 
-	for (size_t i = 0; i < ARRAY_SIZE(event_files); i++) {
+	if (any)
+		tracefs_lock(pool, true);
+	for (size_t i = 0; any && i < ARRAY_SIZE(event_files); i++) {
 		int deleted;
 
 		/* A listing can miss lines while others delete theirs. */

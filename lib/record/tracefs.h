@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * Probe events are global, and outlive their maker. Ours are all in groups whose names start with
- * the prefix of one run (or with "probe_" and that, as perf names the group of a file so called).
+ * the prefix of one run (or with "probe_" or "sdt_" and that, as perf makes up group names).
  * The event files are only ever appended to, since truncating one deletes everybody's events.
  */
 #ifndef RECORD_TRACEFS_H
@@ -20,6 +20,12 @@ int tracefs_ready(void);
  * this run's when @pool is freed.
  */
 const char *tracefs_claim(struct pool *pool);
+/*
+ * A listing that takes several reads skips lines if an event is deleted in between. So readers and
+ * deleters, of all runs, take turns: this holds a turn until @pool is freed. The two functions
+ * below take their own, so do not call them meanwhile.
+ */
+void tracefs_lock(struct pool *pool, bool deleting);
 /* The definitions, as the kernel lists them, in the group @prefix and the groups "@prefix_...". */
 struct strings tracefs_list(struct pool *pool, const char *prefix);
 /* Deletes those. */
