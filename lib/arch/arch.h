@@ -43,6 +43,9 @@ struct arch {
 
 	/* How far into a function its callers enter, given the symbol's st_other; or NULL. */
 	uint64_t (*entry_offset)(uint8_t other);
+
+	/* How far past a kprobe's breakpoint the kernel puts the first frame of its chain. */
+	uint8_t kprobe_bias;
 };
 
 extern const struct arch arch_aarch64, arch_ppc64le, arch_s390x, arch_x86_64;

@@ -35,4 +35,5 @@ const struct arch arch_x86_64 = {
 	.record_return_at = 8,
 	.has_record = has_record,
 	.repairs = repairs,
+	.kprobe_bias = 1,
 };

@@ -84,7 +84,7 @@ static const struct perf *set_up_perf(struct test *t, const struct route *route)
 {
 	const struct perf *perf = perf_new(t->pool, t->scratch);
 
-	if (!perf || (!route->stock && hide_kernel_symbols(t)))
+	if (!perf || (!route->stock && !route->kernel && hide_kernel_symbols(t)))
 		return NULL;
 	if (route->config &&
 	    file_append(pool_printf(t->pool, "%s/.perfconfig", perf->dir), route->config))

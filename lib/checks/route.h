@@ -29,6 +29,8 @@ struct route {
 	bool lines;
 	/* None of our measures to make perf quicker. Such a case is a batch by itself. */
 	bool stock;
+	/* The probes are kprobes, so perf needs the kernel's symbols. */
+	bool kernel;
 
 	/*
 	 * What perf is told follows from the above, unless these say otherwise: the options of
