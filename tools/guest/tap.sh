@@ -15,6 +15,9 @@ $1"
 	fi
 	case $1 in
 	"TAP version "*) started=yes ;;
+	"# | again: "*./run_tests.sh*)
+		set -- "${1%%./run_tests.sh*}tools/guest.sh --arch $arch --kernel $(quoted "$kernel") --${1#*./run_tests.sh}"
+		;;
 	1..*) planned=${1#1..} ;;
 	"ok "* | "not ok "*)
 		if [ $((reported + 1)) = "$planned" ]; then
