@@ -17,6 +17,7 @@
 #include "base/file.h"
 #include "base/session.h"
 #include "harness/protocol.h"
+#include "record/module.h"
 #include "record/tracefs.h"
 
 /* Longer than a child's limit, which gives the better message. */
@@ -166,7 +167,7 @@ void job_end(struct job *job, const char *why)
 		plan_fail(c, "%s", why);
 	else if (how || job->current < job->count)
 		plan_fail(c, "the test program %s", how ? how : "exited in the middle of the case");
-	if ((job->place->prefix && tracefs_delete(job->group)) ||
+	if ((job->place->prefix && (tracefs_delete(job->group) || module_sweep())) ||
 	    (!job->place->options->keep && remove_tree(job->scratch)))
 		plan_fail(c, "cleaning up: %s", error_text());
 	for (size_t i = job->current; i < job->count; i++)

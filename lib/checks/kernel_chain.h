@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Records kprobes in the fixture module, and holds their chains against its testimony. */
+#ifndef CHECKS_KERNEL_CHAIN_H
+#define CHECKS_KERNEL_CHAIN_H
+
+#include "checks/live.h"
+#include "checks/observe.h"
+
+/* Like NATIVE and SCRIPT with FP, but for the kernel's part of the chains. */
+extern const struct route kernel_routes[2];
+
+/* Adds a site at @address of the module's file to the batch's event @name. */
+int live_define(struct test *t, const struct live *live, const char *name, uint64_t address,
+		bool on_return);
+/* Runs the workload once under @probes, by the case's route. NULL if it failed the case. */
+const struct observation *live_observe(struct test *t, const struct live *live,
+				       const struct probe *const *probes);
+
+struct kernel_truth {
+	const struct passage *passage;
+	/* Where in the file the probe may have been. A return probe has none. */
+	const uint64_t *sites;
+	size_t nr_sites;
+	/* A return probe waits in some caller. */
+	bool beneath_return_probe;
+};
+
+/* @seen starts at one of the sites, in the passage's function, and goes on with its callers. */
+bool expect_kernel_chain(struct test *t, const struct live *live, const struct kernel_truth *truth,
+			 const struct chain *seen);
+
+#endif

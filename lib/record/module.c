@@ -1,0 +1,184 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "record/module.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <libkmod.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/utsname.h>
+
+#include "base/file.h"
+#include "record/kprobe.h"
+#include "record/tracefs.h"
+
+#define SYSFS "/sys/module/" MODULE_NAME
+
+static void release_context(void *context)
+{
+	kmod_unref(context);
+}
+
+static void release_module(void *module)
+{
+	kmod_module_unref(module);
+}
+
+/* The module in the file @path, or with none, the one of our name. modprobe.d has no say. */
+static struct kmod_module *find(struct pool *pool, const char *path)
+{
+	struct kmod_ctx *context = kmod_new(NULL, (const char *const[]){ NULL });
+	struct kmod_module *module = NULL;
+	int err = -ENOMEM;
+
+	if (context) {
+		pool_defer(pool, release_context, context);
+		kmod_set_log_priority(context, 0);
+		err = path ? kmod_module_new_from_path(context, path, &module) :
+			     kmod_module_new_from_name(context, MODULE_NAME, &module);
+	}
+	if (err) {
+		error_set(-err, "cannot find %s", path ?: MODULE_NAME);
+		return NULL;
+	}
+	pool_defer(pool, release_module, module);
+	return module;
+}
+
+/* KPROBE_EVENTS is one inode in every namespace, and a lock on it ends with its holder. */
+static int take_turn(struct pool *pool, int flags)
+{
+	const int fd = pool_fd(pool, open(KPROBE_EVENTS, O_RDONLY | O_CLOEXEC));
+
+	if (fd < 0 || flock(fd, LOCK_EX | flags))
+		return error_set(errno, "cannot lock " KPROBE_EVENTS);
+	return 0;
+}
+
+/* For the holder of the turn. */
+static int unload_ours(struct pool *pool)
+{
+	const char *mark = file_read(pool, SYSFS "/parameters/sweep", NULL);
+	struct kmod_module *module;
+	int err;
+
+	if (!equal(mark, "Y\n"))
+		return 0;
+	module = kprobes_delete_in(MODULE_NAME) ? NULL : find(pool, NULL);
+	if (!module)
+		return -1;
+	err = kmod_module_remove_module(module, 0);
+	return err ? error_set(-err, "cannot unload " MODULE_NAME) : 0;
+}
+
+static void unload(void *unused __attribute__((unused)))
+{
+	struct pool *pool = pool_new(NULL);
+
+	/* If this fails, so does the sweep that follows every batch, and that is reported. */
+	unload_ours(pool);
+	pool_free(pool);
+}
+
+int module_sweep(void)
+{
+	struct pool *pool;
+	int ret;
+
+	if (!file_exists(SYSFS))
+		return 0;
+	pool = pool_new(NULL);
+	ret = take_turn(pool, LOCK_NB) ? 0 : unload_ours(pool);
+	pool_free(pool);
+	return ret;
+}
+
+/* With CONFIG_MODVERSIONS the kernel does not compare releases, and might take the module. */
+static int check_release(const struct kmod_module *module)
+{
+	struct kmod_list *fields = NULL, *field;
+	struct utsname kernel;
+	bool same = false;
+
+	uname(&kernel);
+	kmod_module_get_info(module, &fields);
+	kmod_list_foreach(field, fields)
+	{
+		const char *value = kmod_module_info_get_value(field);
+
+		if (equal(kmod_module_info_get_key(field), "vermagic"))
+			same = starts_with(value, kernel.release) &&
+			       value[strlen(kernel.release)] == ' ';
+	}
+	kmod_module_info_free_list(fields);
+	return same ? 0 : error_set(ENOEXEC, MODULE_NAME " is not for Linux %s", kernel.release);
+}
+
+static int insert(struct pool *pool, const char *path)
+{
+	struct kmod_module *module = find(pool, path);
+	int err;
+
+	if (!module || check_release(module) || take_turn(pool, 0) || unload_ours(pool))
+		return -1;
+	err = -kmod_module_insert_module(module, 0, "sweep=1");
+	if (err)
+		return error_set(err == ENOKEY || err == EKEYREJECTED ? EPERM : err,
+				 "cannot load %s", path);
+	pool_defer(pool, unload, NULL);
+	return 0;
+}
+
+static int place_symbol(struct pool *pool, struct module *module, const struct symbol *symbol)
+{
+	const char *section = object_code_section(module->object, symbol->address);
+	GElf_Shdr header;
+	const char *text;
+	uint64_t base;
+
+	if (!section || starts_with(section, ".init") || starts_with(section, ".exit"))
+		return 0;
+	if (!gelf_getshdr(object_section(module->object, section), &header))
+		return error_set(0, "cannot read %s: %s", section, elf_errmsg(-1));
+	text = file_read(pool, pool_printf(pool, SYSFS "/sections/%s", section), NULL);
+	if (!text)
+		return -1;
+	base = strtoull(text, NULL, 16);
+	if (!base)
+		return error_set(EACCES, "the address of %s is hidden", section);
+	*PUSH(pool, module->symbols, module->count) =
+		(struct loaded_symbol){ symbol, base + (symbol->address - header.sh_addr) };
+	return 0;
+}
+
+const struct module *module_load(struct pool *pool, struct object *object)
+{
+	const struct symbol_table *table = object_symbols(object);
+	struct module *module = pool_alloc(pool, sizeof(*module));
+	int ret = insert(pool, object->path);
+
+	module->object = object;
+	for (size_t i = 0; !ret && i < table->count; i++)
+		if (table->symbols[i].type == STT_FUNC)
+			ret = place_symbol(pool, module, &table->symbols[i]);
+	return ret ? NULL : module;
+}
+
+uint64_t module_address_of(const struct module *module, uint64_t address)
+{
+	for (const struct loaded_symbol *s = module->symbols; s < module->symbols + module->count;
+	     s++)
+		if (address - s->symbol->address < s->symbol->size)
+			return s->start + (address - s->symbol->address);
+	return 0;
+}
+
+const struct loaded_symbol *module_symbol_at(const struct module *module, uint64_t address)
+{
+	for (const struct loaded_symbol *s = module->symbols; s < module->symbols + module->count;
+	     s++)
+		if (address - s->start < s->symbol->size)
+			return s;
+	return NULL;
+}

@@ -1,0 +1,103 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The kernel unwinds rightly from anywhere in a module's function: at each statement, and wherever
+ * the CFI changes, which is after each step of the prologue and the epilogue. And perf script names
+ * a module's frames even if the module was loaded from outside /lib/modules.
+ */
+#include "binary/cfi.h"
+#include "binary/source.h"
+#include "checks/kernel_chain.h"
+#include "probetest.h"
+
+/* It has one caller, so every hit has the same chain. */
+#define FUNCTION "kfix_middle"
+
+struct addresses {
+	uint64_t *items;
+	size_t count;
+};
+
+static void add_site(struct test *t, const struct live *live, struct addresses *sites,
+		     uint64_t address)
+{
+	for (size_t i = 0; i < sites->count; i++)
+		if (sites->items[i] == address)
+			return;
+	/* Each architecture has instructions that it will not probe. */
+	if (live_define(t, live, "site", address, false))
+		note(t, "%s", error_text());
+	else
+		*PUSH(t->pool, sites->items, sites->count) = address;
+}
+
+static void add_sites(struct test *t, const struct live *live, const struct instance *function,
+		      struct addresses *sites)
+{
+	const struct statements *statements = unit_statements(function->unit);
+	const struct symbol *symbol = symbol_at(live->module->object, function->entry);
+	const uint64_t end = symbol->address + symbol->size;
+	struct cfi_row row;
+
+	for (uint64_t at = symbol->entry; at < end && cfi_row_at(live->module->object, at, &row);
+	     at = row.end)
+		add_site(t, live, sites, at);
+	check(t, sites->count > 2, "only %zu probes could be set by the CFI", sites->count);
+	for (size_t i = 0; i < statements->count; i++)
+		if (statements->items[i].address > symbol->entry &&
+		    statements->items[i].address < end)
+			add_site(t, live, sites, statements->items[i].address);
+}
+
+static void chains_are_testified(struct test *t)
+{
+	const struct live *live = test_live(t);
+	const struct answer *answer;
+	const struct observation *seen;
+	const struct probe *probe;
+	struct addresses sites = { 0 };
+	struct passages calls;
+
+	if (!live)
+		return;
+	answer = resolve(t->pool, live->module->object, FUNCTION);
+	calls = live_passages(t->pool, live, answer);
+	if (!check(t, calls.count && answer->count, "the module knows nothing of " FUNCTION))
+		return;
+	if (t->route->source == NATIVE)
+		add_sites(t, live, answer->targets[0].instance, &sites);
+	else
+		add_site(t, live, &sites, answer->targets[0].addresses[0]);
+	probe = probe_find(t->pool, t->group, "site");
+	seen = must(t, probe) ? live_observe(t, live, PROBES(probe)) : NULL;
+	if (!seen)
+		return;
+	check(t, equal(seen->output, live->text), "the probes changed what the module does\n%s",
+	      seen->output);
+	/* Some sites are on branches that a call does not take. */
+	check(t, seen->count > sites.count && seen->count <= sites.count * calls.count,
+	      "%zu sites gave %zu samples in %zu calls", sites.count, seen->count, calls.count);
+	for (size_t i = 0; i < seen->count; i++)
+		expect_kernel_chain(
+			t, live,
+			&(struct kernel_truth){ calls.items, sites.items, sites.count, false },
+			&seen->samples[i].chain);
+}
+
+static void define(struct suite *suite)
+{
+	for (size_t r = 0; r < ARRAY_SIZE(kernel_routes); r++) {
+		const struct route *route = &kernel_routes[r];
+
+		add_case(suite,
+			 (struct test_case){ .run = chains_are_testified,
+					     .needs = route_needs(route) | NEED_MODULES,
+					     .route = route },
+			 "%s.%s", route->name,
+			 route->source == NATIVE ? "anywhere" : "uninstalled");
+	}
+}
+
+int main(int argc, char **argv)
+{
+	return suite_main(argc, argv, "module_chains", define);
+}
