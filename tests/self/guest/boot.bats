@@ -1,0 +1,80 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0
+# Real guests, with Debian's Linux 6.1. Each test boots one, so all but the first are tagged slow.
+# shellcheck disable=SC2154,SC2016 # common.bash and bats set them; the guest expands the scripts
+load common
+
+cases=(inet_pton.native.fp.ping inet_pton.script.fp.ping inet_pton.trace.fp.ping)
+
+# crash_in_perf CODE: runs the cases with a perf that has the guest's kernel execute the C CODE.
+crash_in_perf() {
+	local dir=$BATS_TEST_TMPDIR/crash cache=${XDG_CACHE_HOME:-$HOME/.cache}/probetest kernel makefile
+
+	kernel=$cache/linux-6.1-$(dpkg --print-architecture)
+	grep -qs "$kernel/" "$cache"/headers-*/Makefile || "$guest" --exec true
+	makefile=$(grep -l "$kernel/" "$cache"/headers-*/Makefile)
+	mkdir "$dir"
+	echo 'obj-m := crash.o' >"$dir/Kbuild"
+	cat >"$dir/crash.c" <<-END
+		#include <linux/module.h>
+		int init_module(void) { $1; return 0; }
+		MODULE_LICENSE("GPL");
+	END
+	env -i PATH="$PATH" make -s -C "${makefile%/*}" M="$dir" CONFIG_DEBUG_INFO_BTF_MODULES=
+	cat >"$dir/perf" <<-END
+		#!/bin/sh
+		grep -q probetest.guest=1 /proc/cmdline || exit 1
+		[ "\$1" != record ] || insmod $dir/crash.ko
+		exec /usr/bin/perf "\$@"
+	END
+	chmod +x "$dir/perf"
+	PERF=$dir/perf run -1 --separate-stderr "$guest" -- -j 1 "${cases[@]}"
+	plan_is_complete
+	[ "$(grep -E '^(not )?ok' <<<"$output")" = "ok 1 ${cases[0]}
+not ok 2 ${cases[1]}
+not ok 3 ${cases[2]}" ]
+}
+
+@test "an oops fails the remaining cases and shows the console" {
+	crash_in_perf '*(volatile int *)8 = 0'
+	[[ $output == *"had an oops"*"# | "*"[crash]"* ]]
+}
+
+# bats test_tags=slow
+@test "so does a panic" {
+	crash_in_perf 'panic("on purpose")'
+	[[ $output == *"kernel panicked"*"not syncing: on purpose"* ]]
+}
+
+# bats test_tags=slow
+@test "so does a hang" {
+	PROBETEST_TIMEOUT_MULTIPLIER=4 crash_in_perf \
+		'pr_emerg("last words\n"); local_irq_disable(); for (;;) cpu_relax()'
+	[[ $output == *"stopped responding"*"last words"* ]]
+}
+
+# bats test_tags=slow
+@test "exit statuses are those of run_tests.sh" {
+	run -0 --separate-stderr "$guest" -- "${cases[0]}"
+	plan_is_complete
+	PERF=/bin/false run -1 --separate-stderr "$guest" -- "${cases[1]}"
+	plan_is_complete
+	run -2 --separate-stderr "$guest" -- "it's \$(no) case"
+	[[ -z $output && $stderr == *"it's \$(no) case"* ]]
+	run -4 --separate-stderr "$guest" -- 'module_vmlinux.*'
+	plan_is_complete
+}
+
+# bats test_tags=slow
+@test "the guest has no network and cannot write the host's files" {
+	touch "$BATS_TEST_TMPDIR/file"
+	run -0 --separate-stderr "$guest" --exec 'ls /sys/class/net; mount -o remount,rw /.guest/host
+		test -f "$1/file" && ! rm "$1/file" && ! touch "$1/new"' -- "$BATS_TEST_TMPDIR"
+	[ "$output" = lo ]
+	[ "$(ls "$BATS_TEST_TMPDIR"/{file,new})" = "$BATS_TEST_TMPDIR/file" ]
+}
+
+# bats test_tags=slow
+@test "the fixture module is loaded only when allowed, and unloaded only if it is ours" {
+	"$guest" --exec "sh -eux '$BATS_TEST_DIRNAME/manners.sh'"
+}
