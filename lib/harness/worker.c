@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "harness/worker.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <string.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include "base/session.h"
@@ -16,6 +18,17 @@ static void terminate(int number)
 	session_kill(getpid()); /* NOLINT(bugprone-signal-handler): it is safe there */
 	signal(number, SIG_DFL);
 	raise(number);
+}
+
+/* perf does not say so when its output is cut short, and what is left may look like a known fault.
+ */
+static void check_room(struct test *t)
+{
+	struct statvfs disk;
+
+	if (!statvfs(t->scratch, &disk) && disk.f_blocks &&
+	    !(geteuid() ? disk.f_bavail : disk.f_bfree))
+		fail(t, "%s: %s", t->scratch, strerror(ENOSPC));
 }
 
 static void run_case(struct worker *worker, const struct test_case *c)
@@ -34,6 +47,7 @@ static void run_case(struct worker *worker, const struct test_case *c)
 		c->run(t);
 	if (!worker->concluded)
 		fail(t, "the case checked nothing");
+	check_room(t);
 }
 
 static const struct test_case *find_case(const struct named_case *cases, size_t count,

@@ -184,34 +184,55 @@ static void take_own_frame(struct pool *pool, const char *rest, const char *open
 	line->has_frame = last && parse_frame(pool, last, &line->frame);
 }
 
+/* Takes "group:name", any "/terms/", and the details. Returns where those start, or NULL. */
+static const char *take_event(struct pool *pool, const char *word, struct sample *sample)
+{
+	const size_t len = event_length(word);
+	const char *rest = word + len;
+
+	if (*rest == '/')
+		rest += strcspn(rest, ":(" BLANKS);
+	if (!len || (*rest != ':' && *rest != '('))
+		return NULL;
+	rest += strspn(rest, ":" BLANKS);
+	sample->event = pool_strndup(pool, word, len);
+	sample->details = pool_strdup(pool, rest);
+	return rest;
+}
+
+/* perf trace's line for a system call: "0.123 ( 0.010 ms): comm/tid read(...)", or "? (   ): ...".
+ */
+static bool parse_syscall(const char *text, struct sample *sample)
+{
+	const char *time = *text == '?' ? text + 1 : after_time(text);
+	const char *word = time && starts_with(time, " (") ? strstr(time, "): ") : NULL;
+
+	for (const char *at = word; at && *at && !sample->tid; at = next_word(at))
+		if (at[strcspn(at, "/" BLANKS)] == '/')
+			take_ids(at, sample);
+	return word;
+}
+
 static bool parse_header(struct pool *pool, const char *text, struct line *line)
 {
 	const char *open = find_object(text), *end = open ? open : text + strlen(text);
-	const char *time = after_time(text), *rest = NULL;
-	struct sample *sample = &line->sample;
+	const char *after_stamp = NULL, *details = NULL;
 
-	/* perf trace starts with the time, or with "?" for a call that it did not see begin. */
-	if ((time && isblank((unsigned char)*time)) || starts_with(text, "? ("))
-		rest = end;
-	for (const char *word = text; word < end && !sample->event; word = next_word(word)) {
-		const size_t len = event_length(word);
+	if (parse_syscall(text, &line->sample))
+		return true;
+	for (const char *word = text; word < end && !details; word = next_word(word)) {
+		const char *time = after_time(word);
 
-		time = after_time(word);
-		if (len) {
-			sample->event = pool_strndup(pool, word, len);
-			rest = word + len;
-			rest += *rest == '/' ? strcspn(rest, ":(") : 0;
-			rest += strspn(rest, ":" BLANKS);
-			sample->details = pool_strdup(pool, rest);
-		} else if (time && *time == ':' && at_word_end(time + 1)) {
-			rest = next_word(word);
-		} else if (!rest || rest == end) {
-			take_ids(word, sample);
-		}
+		details = take_event(pool, word, &line->sample);
+		if (time && *time == ':' && at_word_end(time + 1))
+			after_stamp = next_word(word);
+		else if (!after_stamp)
+			take_ids(word, &line->sample);
 	}
-	if (rest)
-		take_own_frame(pool, rest, open, line);
-	return rest;
+	if (details || after_stamp)
+		take_own_frame(pool, details ?: after_stamp, open, line);
+	/* Mail and commands mention events too, but without a time or the probe's address. */
+	return after_stamp || (details && (!*details || *details == '(' || line->has_frame));
 }
 
 struct line line_parse(struct pool *pool, const char *text)
@@ -222,12 +243,14 @@ struct line line_parse(struct pool *pool, const char *text)
 		return (struct line){ .kind = LINE_BLANK };
 	if (strstr(text, "PERF_RECORD_LOST") || wildcard_match("LOST * events!", text))
 		return (struct line){ .kind = LINE_LOSS };
-	if (starts_with(text, "# ") || equal(text, "#") || strstr(text, "PERF_RECORD_"))
+	if (strstr(text, "PERF_RECORD_"))
 		return (struct line){ .kind = LINE_IGNORED };
 	if (parse_header(pool, text, &line)) {
 		line.kind = LINE_HEADER;
 		return line;
 	}
+	if (*text == '#')
+		return (struct line){ .kind = LINE_IGNORED };
 	line = (struct line){ .kind = LINE_SEQUEL };
 	if (parse_sequel(pool, text, &line.frame))
 		return line;

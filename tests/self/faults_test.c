@@ -1,0 +1,105 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The known-faults file: what an entry excuses, and what the reader refuses. */
+#include <string.h>
+
+#include "harness/faults.h"
+#include "harness/test.h"
+
+#define ENTRY "[X1]\nsymptom = s\ncases = a.*, b.one\nfails = lost * [why]\n"
+
+static const struct scope {
+	const char *more, *name, *finding;
+	struct platform platform;
+	bool excused;
+} scopes[] = {
+	{ "", "a.b", "lost f [why]", { "6.1", "6.1", "x" }, true },
+	{ "", "b.one", "lost f [why]", { NULL, "6.1", "x" }, true },
+	{ "", "b.only", "lost f [why]", { "6.1", "6.1", "x" }, false },
+	{ "", "a.b", "lost f w", { "6.1", "6.1", "x" }, false },
+	{ "fails = other", "a.b", "other", { "6.1", "6.1", "x" }, true },
+	{ "perf = 6.1", "a.b", "lost f [why]", { "6.1.187", "7", "x" }, true },
+	{ "perf = 6.1", "a.b", "lost f [why]", { "6.12.1", "6.1", "x" }, false },
+	{ "perf = 6.1", "a.b", "lost f [why]", { NULL, "6.1", "x" }, false },
+	{ "perf = 6.2..", "a.b", "lost f [why]", { "6.12.g1a2b", "6.1", "x" }, true },
+	{ "perf = 6.2..", "a.b", "lost f [why]", { "6.1.999", "6.2", "x" }, false },
+	{ "perf = 5.4, 6.1..6.3", "a.b", "lost f [why]", { "6.3.9", "6.1", "x" }, true },
+	{ "kernel = ..6.11", "a.b", "lost f [why]", { "7", "6.11.9-1-amd64", "x" }, true },
+	{ "kernel = ..6.11", "a.b", "lost f [why]", { "6.1", "6.12-rc1", "x" }, false },
+	{ "kernel = ..6.11", "a.b", "lost f [why]", { "6.1", "7.0", "x" }, false },
+	{ "arch = s390x ppc64*", "a.b", "lost f [why]", { "6.1", "6.1", "ppc64le" }, true },
+	{ "arch = s390x", "a.b", "lost f [why]", { "6.1", "6.1", "x86_64" }, false },
+};
+
+static const char *const refusals[][2] = {
+	{ "format = 2\n", "file:1: format 2 is not known" },
+	{ "cases = a\n", "file:1: cases comes before" },
+	{ "[X1]\nsymptom = s\ncases = a\n", "[X1] needs" },
+	{ "[X 1]\n", "file:1: the id" },
+	{ ENTRY ENTRY, "file:5: there are two" },
+	{ ENTRY "fails = *\n", "file:5: fails = * would excuse any" },
+	{ ENTRY "pref = 6.1\n", "file:5: unknown key 'pref'" },
+	{ ENTRY "perf =\n", "file:5: perf has no value" },
+	{ ENTRY "perf = 6.1-6.12\n", "file:5: '6.1-6.12' is no range" },
+	{ ENTRY "perf = 6.12..6.1\n", "is no range" },
+	{ ENTRY "just words\n", "file:5: expected" },
+};
+
+static void excuses_narrowly(struct test *t)
+{
+	for (const struct scope *s = scopes; s < scopes + ARRAY_SIZE(scopes); s++) {
+		struct faults faults = { .pool = t->pool };
+		const char *text = pool_printf(t->pool, ENTRY "%s", s->more);
+
+		if (must(t, !faults_read(&faults, lines_from(t->pool, "file", text))))
+			check(t,
+			      !!faults_find(&faults, &s->platform, s->name, s->finding) ==
+				      s->excused,
+			      "scope %td is wrong", s - scopes);
+	}
+}
+
+static void reads_as_saved(struct test *t)
+{
+	static const char text[] =
+		"\xef\xbb\xbf# note\r\n\r\n [ X1 ] \r\nSymptom\t=s\r\ncases\xc2\xa0= a\rfails=x = y ";
+	const struct platform platform = { "6", "6", "x" };
+	struct faults faults = { .pool = t->pool };
+
+	if (must(t, !faults_read(&faults, lines_from(t->pool, "file", text))))
+		check(t, faults_find(&faults, &platform, "a", "x = y"), "the entry does not apply");
+}
+
+static void refuses_with_cause(struct test *t)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(refusals); i++) {
+		struct faults faults = { .pool = t->pool };
+		const int ret = faults_read(&faults, lines_from(t->pool, "file", refusals[i][0]));
+
+		check(t, ret && strstr(error_text(), refusals[i][1]), "no '%s', but: %s",
+		      refusals[i][1], ret ? error_text() : "success");
+	}
+}
+
+static void our_entries_are_whole(struct test *t)
+{
+	struct lines *lines = lines_open(t->pool, suite_file(t->pool, "known-faults"));
+	struct faults faults = { .pool = t->pool };
+
+	if (!must(t, lines && !faults_read(&faults, lines)))
+		return;
+	for (const struct fault *f = faults.items; f < faults.items + faults.count; f++)
+		check(t, f->right && f->shows, "%s lacks the right behaviour or a command", f->id);
+}
+
+static void define(struct suite *suite)
+{
+	add_case(suite, (struct test_case){ .run = excuses_narrowly }, "scope");
+	add_case(suite, (struct test_case){ .run = reads_as_saved }, "as-saved");
+	add_case(suite, (struct test_case){ .run = refuses_with_cause }, "refusals");
+	add_case(suite, (struct test_case){ .run = our_entries_are_whole }, "our-entries");
+}
+
+int main(int argc, char **argv)
+{
+	return suite_main(argc, argv, "faults", define);
+}

@@ -1,0 +1,100 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck disable=SC2016,SC2154 # inner shells expand their own scripts; bats sets $stderr
+# shellcheck source=tests/self/common.bash
+source "$BATS_TEST_DIRNAME/common.bash"
+
+CHECK=$BUILD/tools/framecheck
+PATTERN=('*inet_pton@libc*' '*getaddrinfo?' '*@ping')
+PING=$DATA/transcripts/x86_64-6.1-ping-inet_pton-dwarf-noinline.txt
+
+@test "whole ping chains match, as saved and as mailed; cut and frameless ones do not" {
+	for file in "$DATA"/transcripts/*ping*; do
+		case $file in
+		*TRUNCATED* | *s390x*-fp.txt) status=1 ;;
+		*) status=0 ;;
+		esac
+		run "-$status" "$CHECK" -i "$file" "${PATTERN[@]}"
+		sed 's/^[[:space:]]*/> > /; s/$/\r/' "$file" >"$TMP/mail"
+		run "-$status" "$CHECK" "${PATTERN[@]}" <"$TMP/mail"
+	done
+}
+
+@test "getaddrinfo after ping does not match, and the diff says so" {
+	sed '3{h;d};4G' "$DATA/transcripts/history-2018-ping-with-debuginfo.txt" >"$TMP/text"
+	run -1 "$CHECK" -i "$TMP/text" "${PATTERN[@]}"
+	has_line 'getaddrinfo\? is not in its place'
+	has_line '^not ok 1 framecheck$'
+}
+
+@test "every sample is judged, and lost ones count against it" {
+	cat "$PING" "$PING" "$DATA"/transcripts/s390x*-fp.txt "$PING" >"$TMP/text"
+	run -1 "$CHECK" -i "$TMP/text" "${PATTERN[@]}"
+	has_line '^# \| sample 3 \(line 17\)'
+	has_line '3 of 4 samples match'
+	echo 'LOST 3 events!' | cat "$PING" - >"$TMP/text"
+	run -1 "$CHECK" -i "$TMP/text" "${PATTERN[@]}"
+	run -1 "$CHECK" '*' </dev/null
+	has_line 'no sample'
+}
+
+@test "--exact allows no frames between" {
+	run -0 "$CHECK" -i "$PING" --exact '*inet_pton' getaddrinfo '[unknown]@ping'
+	run -1 "$CHECK" -i "$PING" --exact '*inet_pton' '*@ping'
+}
+
+@test "a bad call or unreadable input exits 2 with its cause" {
+	head -c 70000 /dev/zero | tr '\0' x >"$TMP/long"
+	yes '11 f (/p)' | head -n 5000 >"$TMP/deep"
+	while IFS='|' read -r cause arguments; do
+		# shellcheck disable=SC2086 # several arguments
+		run -2 --separate-stderr "$CHECK" $arguments
+		[ -z "$output" ]
+		[[ $stderr == *"$cause"* ]]
+	done <<-END
+		no frame|
+		no symbol|@libc
+		No such file|-i $TMP/none f
+		Is a directory|-i $TMP f
+		NUL byte|-i $CHECK f
+		limit of 65536 bytes|-i $TMP/long f
+		limit of 4096 frames|-i $TMP/deep f
+		needs --probe|--unwind fp f
+		needs --probe|f -- true
+		needs -- and a command|--probe $CHECK:main f
+		fp or dwarf|--probe $CHECK:main --unwind lbr f -- true
+		FILE:FUNC|--probe main f -- true
+		no function called nosuch|--probe $CHECK:nosuch f -- true
+		not an ELF file|--probe $PING:main f -- true
+	END
+}
+
+@test "memory does not grow with the input" {
+	[ -z "${SANITIZE:-}" ] || skip 'the sanitizer holds on to freed memory'
+	yes "$(cat "$PING")" | head -n 700000 >"$TMP/big"
+	(ulimit -d 8192 && "$CHECK" -i "$TMP/big" "${PATTERN[@]}") | grep -q '100000 of 100000'
+}
+
+@test "--probe records by itself, with either unwinder" {
+	need_uprobes
+	mkdir "$TMP/a b:#c"
+	chain="$TMP/a b:#c/chain"
+	cp "$FIXTURES/gcc-O2-fp/chain" "$chain"
+	run -0 --separate-stderr "$CHECK" --exact --probe "$chain:target" \
+		target inner_inline@chain outer_inline host -- "$chain" inlined
+	[ "$(grep -v '^#' <<<"$output")" = $'TAP version 13\n1..1\nok 1 framecheck' ]
+	run -0 "$CHECK" --exact --probe "$chain:target" --unwind fp target 'host?' inlined main -- \
+		sh -c '"$1" inlined; "$1" inlined' - "$chain"
+	has_line '2 of 2 samples'
+	run -1 "$CHECK" --probe "$chain:target" target middle -- "$chain" nested inlined
+	run -1 "$CHECK" --probe "$chain:target" target -- "$chain" leaf
+	has_line 'no sample'
+	run -2 "$CHECK" --probe "$chain:target" target -- "$TMP/none"
+}
+
+@test "--probe keeps up with four busy threads" {
+	need_uprobes
+	counter=$FIXTURES/gcc-O2-fp/counter
+	run -0 "$CHECK" --exact --probe "$counter:mix" mix work -- "$counter" 4 5000
+	has_line '20000 of 20000 samples'
+}

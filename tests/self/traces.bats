@@ -1,0 +1,158 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0
+# However a run ends, nothing of it stays, and nothing of anyone else's goes.
+# shellcheck disable=SC2016,SC2154 # inner shells expand their own scripts; bats sets $stderr
+# shellcheck source=tests/self/common.bash
+source "$BATS_TEST_DIRNAME/common.bash"
+
+EVENTS=/sys/kernel/tracing/uprobe_events
+CASES=(inet_pton 'backtrace.gcc-O0.*')
+
+setup() {
+	need_uprobes
+	mkdir "$TMP/scratch"
+	mounts=$(cat /proc/self/mounts)
+}
+
+teardown() {
+	[ -z "${run_pid:-}" ] || kill -KILL "$run_pid" 2>/dev/null || :
+	[ -z "${theirs:-}" ] || with_tracefs sh -c "echo '-:$theirs' >>$EVENTS"
+}
+
+# Tries a command until it succeeds, for up to 20 seconds.
+soon() {
+	for _ in $(seq 2000); do
+		"$@" && return
+		sleep 0.01
+	done
+	false
+}
+
+our_events() {
+	with_tracefs cat $EVENTS | grep -F "$prefix"
+}
+
+find_prefix() {
+	prefix=$(pgrep -af -- "--worker $TMP/scratch" | grep -om1 'probetest_[0-9a-f]*_')
+}
+
+# All that the run starts inherits its TMPDIR.
+no_processes() {
+	! grep -qszxF "TMPDIR=$TMP/scratch" /proc/[0-9]*/environ
+}
+
+start_run() {
+	TMPDIR=$TMP/scratch "$RUN" "$@" >"$TMP/tap" 2>"$TMP/err" 3>&- &
+	run_pid=$!
+	soon find_prefix
+}
+
+stop_run() {
+	kill "-$1" "$run_pid"
+	status=0
+	wait "$run_pid" || status=$?
+	[ "$status" = $((128 + $(kill -l "$1"))) ]
+}
+
+nothing_left() {
+	no_processes
+	[ -z "$(ls -A "$TMP/scratch")" ]
+	[ -z "$(our_events)" ]
+	[ "$(cat /proc/self/mounts)" = "$mounts" ]
+}
+
+# perf record never ends, so the run stays where it has probes, files and processes.
+start_stuck_run() {
+	stub_perf <<<"[ \$1 != record ] || { touch '$TMP/stuck'; sleep 100; }; exec \"\$real\" \"\$@\""
+	start_run inet_pton.script.fp.ping
+	unset PERF
+	soon test -e "$TMP/stuck"
+	our_events
+}
+
+@test "SIGINT or SIGTERM at any moment leaves nothing, and completes the plan" {
+	for delay in 0 0.03 0.1 0.2 0.4 0.7; do
+		for signal in INT TERM; do
+			start_run "${CASES[@]}"
+			sleep $delay
+			stop_run $signal
+			nothing_left
+			[ "1..$(grep -Ec '^(not )?ok ' "$TMP/tap")" = "$(sed -n 2p "$TMP/tap")" ]
+			grep -q '^not ok' "$TMP/tap"
+		done
+	done
+}
+
+@test "after SIGKILL the processes end, and the next run sweeps up" {
+	start_stuck_run
+	stop_run KILL
+	soon no_processes
+	TMPDIR=$TMP/scratch run -0 "$RUN" inet_pton.native.fp.named
+	nothing_left
+}
+
+@test "a second run leaves a live one alone" {
+	start_stuck_run
+	TMPDIR=$TMP/scratch run -0 unshare -npf --mount-proc "$RUN" inet_pton.native.fp.named
+	our_events
+	[ -n "$(ls "$TMP/scratch")" ]
+	stop_run TERM
+	nothing_left
+}
+
+@test "a killed test program fails its case, and the run goes on" {
+	start_stuck_run
+	pkill -KILL -f -- "--worker $TMP/scratch"
+	wait "$run_pid" || [ $? = 1 ]
+	grep -q 'test program was killed by SIGKILL' "$TMP/tap"
+	nothing_left
+}
+
+@test "framecheck cleans up after SIGTERM" {
+	TMPDIR=$TMP/scratch "$BUILD/tools/framecheck" --probe "$FIXTURES/gcc-O0/chain:target" target \
+		-- sh -c "grep -o 'probetest_.*/framecheck' $EVENTS >'$TMP/event'; exec sleep 100" 3>&- &
+	run_pid=$!
+	soon test -s "$TMP/event"
+	prefix=$(cat "$TMP/event")
+	stop_run TERM
+	nothing_left
+}
+
+@test "someone else's probe and ~/.debug survive" {
+	with_tracefs grep -q probe_libc/inet_pton $EVENTS && skip 'that probe is in use'
+	theirs=probe_libc/inet_pton
+	with_tracefs sh -c "echo 'p:$theirs /proc/self/fd/4:0x0' >>$EVENTS" 4<"$BATS_TEST_FILENAME"
+	mkdir -p "$TMP/home/.debug" "$TMP/scratch/probetest.mine"
+	HOME=$TMP/home TMPDIR=$TMP/scratch run -0 "$RUN" "${CASES[@]}"
+	with_tracefs grep -q "$theirs" $EVENTS
+	[ "$(cd "$TMP" && find home scratch | sort | xargs)" = \
+		'home home/.debug scratch scratch/probetest.mine' ]
+}
+
+@test "a full scratch disk is a failure with its cause" {
+	for size in 4k 16k; do
+		run -1 unshare -m sh -c 'mount -t tmpfs -o "size=$1" none "$2" && TMPDIR=$2 "$3" "$4"' \
+			- $size "$TMP/scratch" "$RUN" inet_pton.script.dwarf.named
+		has_line 'No space left on device'
+	done
+	TMPDIR=$TMP/none run -1 "$RUN" inet_pton.native
+	has_line 'cannot make a scratch folder'
+	lacks_line '^ok'
+}
+
+@test "a closed or full output is a failure with its cause" {
+	export TMPDIR=$TMP/scratch
+	run -1 bash -o pipefail -c '"$1" inet_pton | head -n 1' - "$RUN"
+	has_line 'cannot write the results: Broken pipe'
+	run -1 sh -c '"$1" inet_pton >/dev/full' - "$RUN"
+	has_line 'No space left on device'
+	[ -z "$(ls -A "$TMP/scratch")" ]
+}
+
+@test "a kernel warning fails the case that it came in" {
+	printf '6,1,1,-;all is well\n' >"$TMP/kmsg"
+	stub_perf <<<"echo '4,2,2,-;WARNING: CPU: 0 PID: 1 at nowhere' >>'$TMP/kmsg'; exec \"\$real\" \"\$@\""
+	run -1 unshare -m sh -c 'mount --bind "$1" /dev/kmsg && "$2" inet_pton.trace.fp.named' \
+		- "$TMP/kmsg" "$RUN"
+	has_line 'the kernel logged WARNING: CPU: 0'
+}
