@@ -1,0 +1,220 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck disable=SC2154 # bats sets stderr
+
+load common
+
+AUDIT=$BUILD/tools/probeaudit
+PLACE=$FIXTURES/gcc-O0/place
+
+places() {
+	sed -n 's/^\(not \)\?ok [0-9]* //p' <<<"$output"
+}
+
+# A perf whose standard output goes through this sed script.
+edited_perf() {
+	printf '%s\n' "$1" >"$TMP/edit"
+	stub_perf <<-END
+		"\$real" "\$@" >"$TMP/out.\$\$"
+		status=\$?
+		sed -f "$TMP/edit" "$TMP/out.\$\$"
+		exit \$status
+	END
+}
+
+@test "right answers pass, with perf's beside ours, in TAP that prove reads" {
+	run -0 --separate-stderr "$AUDIT" "$PLACE" plain twin inlined:3 walk%return absent
+	[ "${lines[0]}" = 'TAP version 13' ]
+	[ "${lines[1]}" = 1..5 ]
+	[ "$(places | xargs)" = 'plain twin inlined:3 walk%return absent' ]
+	has_line '^# \| perf:  plain\+0x[08]$'
+	has_line '^# \| right: a refusal of a function that has no code here$'
+	[[ $stderr = *'wrong about 0 of 5 places' ]]
+	echo "$output" >"$TMP/tap"
+	prove -e cat "$TMP/tap"
+}
+
+@test "no known fault is excused" {
+	stub_perf <<-'END'
+		case $* in *-D*) echo "Probe point 'bare' not found." >&2; exit 254 ;; esac
+		exec "$real" "$@"
+	END
+	run -1 "$AUDIT" "$PLACE" bare
+	has_line '^not ok 1 bare$'
+	has_line 'bare: refused the function, saying "Probe point.*; a symbol with no DIE'
+	has_line "again: $PERF probe -x .* -D bare\$"
+}
+
+@test "each kind of wrong definition fails, and says how" {
+	while IFS='|' read -r edit place finding; do
+		edited_perf "$edit"
+		run -1 "$AUDIT" "$PLACE" "$place"
+		has_line "^# \\| $place: $finding"
+	done <<-'END'
+		/^p:/s/.$/f/|plain|misplaced the function: probed
+		/^p:/s/$/000/|plain|misplaced the function: probed offset .* does not load
+		/^p:/s,/place:,/place.full:,|plain|misplaced the function: probed another file
+		2d|inlined|missed an inlined copy at
+		/^p:/p|plain|probed plain.0x[08] twice
+		s/^p:/r:/|plain|defined a return probe
+		s/^r:/p:/|plain%return|defined an entry probe
+		/^p:/d|plain|perf exited with status 0 but defined nothing
+	END
+}
+
+@test "accepting what must be refused fails" {
+	stub_perf <<-'END'
+		for word; do shift; set -- "$@" "$(echo "$word" | sed s/walk:3/walk:4/)"; done
+		exec "$real" "$@"
+	END
+	run -1 "$AUDIT" "$PLACE" walk:3
+	has_line 'walk:3: accepted a line on which no statement begins: probed walk\+'
+}
+
+@test "a crash, a hang and a refusal leave their neighbours' verdicts alone" {
+	stub_perf <<-'END'
+		case $* in
+		*=walk*) kill -SEGV $$ ;;
+		*=rare*) exit 1 ;;
+		*=other*) exec sleep 600 ;;
+		esac
+		exec "$real" "$@"
+	END
+	PROBETEST_TIMEOUT_MULTIPLIER=0.2 run -1 "$AUDIT" -j 1 "$PLACE" plain walk twin rare other main
+	[ "$(grep -E '^(not )?ok' <<<"$output" | cut -c1 | xargs)" = 'o n o n n o' ]
+	has_line 'walk: perf was killed by SIGSEGV'
+	has_line 'other: perf timed out'
+}
+
+@test "a crash is no refusal" {
+	stub_perf <<-'END'
+		case $* in *-D*) kill -ABRT $$ ;; esac
+		exec "$real" "$@"
+	END
+	run -1 "$AUDIT" "$PLACE" absent
+	has_line 'absent: perf was killed by SIGABRT'
+}
+
+@test "a perf that fails only when given several places is caught" {
+	stub_perf <<-'END'
+		case $* in *-D*-D*) exit 1 ;; esac
+		exec "$real" "$@"
+	END
+	run -1 "$AUDIT" -j 1 "$PLACE" plain walk
+	has_line 'when given several places, each of which it accepts alone'
+}
+
+@test "by default every function is a case: symbols, and those that are only inlined" {
+	run "$AUDIT" "$PLACE"
+	nm "$PLACE" | awk '$2 ~ /^[Tt]$/ && $3 ~ /^[a-z]+$/ { print $3 }' | sort -u >"$TMP/symbols"
+	[ -z "$(places | sort | comm -23 "$TMP/symbols" -)" ]
+	has_line '^ok [0-9]+ inlined$'
+	has_line "^1\\.\\.$(places | sort -u | wc -l)\$"
+}
+
+@test "--exported takes the dynamic symbols" {
+	run "$AUDIT" --exported "$FIXTURES/gcc-O2/libplace.so"
+	diff <(places | sort) <(nm -D --defined-only "$FIXTURES/gcc-O2/libplace.so" |
+		awk '$2 ~ /^[TWi]$/ { sub(/@.*/, "", $3); print $3 }' | sort -u)
+}
+
+@test "--lines adds a function's lines" {
+	run -0 --separate-stderr "$AUDIT" --lines "$PLACE" sometimes plain%return
+	[ "$(places | xargs)" = "sometimes $(seq -f sometimes:%g 5 | xargs) plain%return" ]
+}
+
+@test "--sample is the same every time and for any -j, and grows by adding" {
+	run --separate-stderr "$AUDIT" --sample 5 -j 1 "$PLACE"
+	first=$output
+	places | sort >"$TMP/five"
+	[ "$(wc -l <"$TMP/five")" = 5 ]
+	run --separate-stderr "$AUDIT" --sample 5 -j 4 "$PLACE"
+	[ "$output" = "$first" ]
+	run "$AUDIT" --sample 9 "$PLACE"
+	[ -z "$(places | sort | comm -23 "$TMP/five" -)" ]
+	run "$AUDIT" --lines --sample 7 "$PLACE"
+	has_line '^1\.\.7$'
+}
+
+@test "perfs run side by side" {
+	mkfifo "$TMP/meeting"
+	stub_perf <<-END
+		case \$* in
+		*=plain*) echo >"$TMP/meeting" ;;
+		*=walk*) read -r _ <"$TMP/meeting" ;;
+		esac
+		exec "\$real" "\$@"
+	END
+	run -0 "$AUDIT" -j 2 "$PLACE" plain walk
+}
+
+@test "a module is checked, and an offset outside its symbol fails" {
+	module=$FIXTURES/module/probetest_kmod.ko
+	[ -e "$module" ] || skip "$(cat "$FIXTURES/module/missing")"
+	run -0 "$AUDIT" "$module" kfix_inlined kfix_init kfix_leaf:3
+	edited_perf '/^p:/s/+0$/+4096/'
+	run -1 "$AUDIT" "$module" kfix_leaf
+	has_line 'kfix_leaf\+4096, which is past the end of that symbol'
+	edited_perf '/^p:/s/probetest_kmod:/other:/'
+	run -1 "$AUDIT" "$module" kfix_leaf
+	has_line 'probed other instead of probetest_kmod'
+}
+
+@test "it works without root, with spaces in paths, and leaves nothing behind" {
+	top=$(mktemp -d)
+	mkdir -m 777 "$top/a b" "$top/tmp"
+	chmod 755 "$top"
+	cp "$AUDIT" "$PLACE" "$top/a b"
+	as=()
+	[ "$(id -u)" != 0 ] || as=(setpriv --reuid=65534 --regid=65534 --clear-groups)
+	TMPDIR=$top/tmp run "${as[@]}" "$top/a b/probeaudit" "$top/a b/place" plain walk:7
+	left=$(ls -A "$top/tmp")
+	rm -r "$top"
+	[ "$status" = 0 ]
+	[ -z "$left" ]
+}
+
+@test "progress shows on a terminal only" {
+	run -0 script -qec "$(printf '%q ' "$AUDIT" "$PLACE" plain walk)" /dev/null
+	has_line '1 of 2 places'
+	run -0 "$AUDIT" "$PLACE" plain walk
+	lacks_line '1 of 2 places'
+}
+
+@test "a bad call or file exits 2, names the cause and prints no TAP" {
+	cd "$TMP"
+	cp "$PLACE" place
+	cp "$FIXTURES/stripped/place" stripped
+	head -c "$(($(wc -c <place) - 100))" place >short
+	echo text >text
+	echo 'int f(void) { return 0; }' | gcc -c -xc -o object.o -
+	while IFS='|' read -r call cause; do
+		# shellcheck disable=SC2086 # a list of words
+		run -2 --separate-stderr "$AUDIT" $call
+		[ -z "$output" ]
+		output=$stderr has_line "$cause"
+	done <<-'END'
+		|no FILE given
+		--nonsense place|unrecognized option
+		--sample 0 place|--sample
+		--sample x place|--sample
+		-j 0 place|-j
+		--exported place plain|give none
+		place plain:x|'plain:x' is not FUNC
+		place plain+|is not FUNC
+		place ev=plain|is not FUNC
+		absent|cannot read absent
+		.|not a regular file
+		text|not an ELF file
+		short|cut short
+		stripped|names no function
+		object.o|no kernel module
+	END
+	PERF=$TMP/absent run -2 "$AUDIT" place plain
+	has_line absent
+}
+
+@test "--help exits 0" {
+	run -0 "$AUDIT" --help
+	has_line '^usage: probeaudit'
+}

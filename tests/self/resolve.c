@@ -1,0 +1,59 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * usage: resolve FILE [PLACE...]
+ *
+ * Prints the resolver's answers, by default for every exported function: a line "PLACE DUTY", then
+ * a line "PLACE required|allowed ADDRESS SYMBOL+OFFSET" for each address.
+ */
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "binary/census.h"
+#include "binary/traits.h"
+
+static void print(struct pool *pool, struct object *object, const struct answer *answer)
+{
+	static const char *const duties[] = {
+		[MUST_REFUSE] = "refuse", [MAY_REFUSE] = "either", [MUST_ACCEPT] = "accept"
+	};
+
+	printf("%s %s\n", answer->place.text, duties[answer->duty]);
+	for (size_t t = 0; t < answer->count; t++) {
+		const struct target *target = &answer->targets[t];
+
+		for (size_t i = 0; i < target->count; i++)
+			printf("%s %s %" PRIx64 " %s\n", answer->place.text,
+			       target->required ? "required" : "allowed", target->addresses[i],
+			       address_text(pool, object, target->addresses[i]));
+	}
+}
+
+static int print_all(struct pool *pool, const char *path, const char *const *places)
+{
+	struct object *object = object_open(pool, path);
+
+	if (!object)
+		return -1;
+	if (!*places)
+		places = census_functions(pool, object, true).items;
+	for (; places && *places; places++) {
+		const struct answer *answer = resolve(pool, object, *places);
+
+		if (!answer)
+			return -1;
+		print(pool, object, answer);
+	}
+	return 0;
+}
+
+int main(int argc, char **argv)
+{
+	struct pool *pool = pool_new(NULL);
+	const int ret = argc < 2 ? error_set(0, "usage: resolve FILE [PLACE...]") :
+				   print_all(pool, argv[1], (const char *const *)argv + 2);
+
+	if (ret)
+		fprintf(stderr, "resolve: %s\n", error_text());
+	pool_free(pool);
+	return ret ? 2 : 0;
+}

@@ -1,0 +1,220 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0
+# The resolver against readers that share no code with it: llvm-dwarfdump, nm and readelf.
+
+load common
+
+RESOLVE=$BUILD/self/resolve
+FUNCTIONS=(plain twin inlined both cloned split hotcold walk stir other main)
+
+setup() {
+	export LC_ALL=C
+	[ "$(uname -m)" != ppc64le ] || skip "these witnesses do not know local entry points"
+}
+
+# The rows whose DWARF llvm-dwarfdump can read in place.full.
+rows() {
+	awk '/^[a-z]/ && !/split-dwarf/ { print $1 }' "$FIXTURES/builds" | while read -r row; do
+		[ -e "$FIXTURES/$row/missing" ] || echo "$row"
+	done
+}
+
+# "NAME ENTRY" for each copy of the named functions that llvm-dwarfdump shows with code.
+entries() {
+	local file=$1 name
+	shift
+	for name; do
+		llvm-dwarfdump --name="$name" "$file" | awk -v name="$name" '
+			function flush() {
+				if (wanted && (entry != "" || base != ""))
+					print name, entry != "" ? entry : base
+				entry = base = ""
+			}
+			function address() {
+				match($0, /0x[0-9a-f]+/)
+				text = substr($0, RSTART + 2, RLENGTH - 2)
+				sub(/^0+/, "", text)
+				return text == "" ? "0" : text
+			}
+			/DW_TAG_/ { flush(); wanted = /DW_TAG_(subprogram|inlined_subroutine)/ }
+			/DW_AT_entry_pc/ { entry = address() }
+			/DW_AT_low_pc/ || (/^ *\[0x/ && base == "") { base = address() }
+			END { flush() }'
+	done | sort -u
+}
+
+# "FILE:LINE ADDRESS" for each row of the fixture's line tables that begins a statement.
+statements() {
+	llvm-dwarfdump --debug-line "$1" | awk '
+		/^file_names/ { gsub(/[^0-9]/, ""); number = $0 }
+		/^ *name:/ { gsub(/"/, ""); sub(/.*[ \/]/, ""); files[number] = $0 }
+		/^0x.*is_stmt/ && !/end_sequence/ && $2 > 0 && files[$4] ~ /^place/ {
+			sub(/^0x0*/, "", $1)
+			print files[$4] ":" $2, $1
+		}' | sort -u
+}
+
+# "PLACE ADDRESS" for each address that the resolver requires or allows.
+answers() {
+	"$RESOLVE" "$@" | awk 'NF > 2 { print $1, $3 }' | sort -u
+}
+
+every_line() {
+	local file
+	for file in place.c place.h place_other.c; do
+		seq -f "$file:%g" "$(wc -l <"$FIXTURES/src/$file")"
+	done
+}
+
+system_libc() {
+	ldd "$FIXTURES/gcc-O2/place" | awk '/libc\.so/ { print $3 }'
+}
+
+@test "a function's copies are those that llvm-dwarfdump shows, in every build" {
+	for row in $(rows); do
+		file=$FIXTURES/$row/place.full
+		entries "$file" "${FUNCTIONS[@]}" >"$TMP/right"
+		[ "$(wc -l <"$TMP/right")" -ge 14 ]
+		answers "$file" "${FUNCTIONS[@]}" | diff --label "$row" -u - "$TMP/right"
+	done
+}
+
+@test "every copy is required, except gcc's .part" {
+	run -0 "$RESOLVE" "$FIXTURES/gcc-O2/place" "${FUNCTIONS[@]}"
+	has_line '^twin required [0-9a-f]+ twin\.isra'
+	has_line '^inlined required [0-9a-f]+ other\+'
+	has_line '^split allowed [0-9a-f]+ split\.part'
+	[ "$(grep -c ' allowed ' <<<"$output")" = 1 ]
+	lacks_line ' (either|refuse)$|\.cold'
+}
+
+@test "a line's addresses are its statement rows, and otherwise only entries" {
+	mapfile -t lines < <(every_line)
+	for row in $(rows); do
+		echo "$row"
+		file=$FIXTURES/$row/place.full
+		statements "$file" >"$TMP/rows"
+		answers "$file" "${lines[@]}" >"$TMP/ours"
+		entries "$file" "${FUNCTIONS[@]}" rare sometimes >"$TMP/entries"
+		[ "$(wc -l <"$TMP/rows")" -ge 50 ]
+		[ -z "$(comm -23 "$TMP/rows" "$TMP/ours")" ]
+		comm -13 "$TMP/rows" "$TMP/ours" | awk '
+			NR == FNR { entry[$2]; next }
+			!($2 in entry) { print "no entry:", $0; bad = 1 }
+			END { exit bad }' "$TMP/entries" -
+	done
+}
+
+@test "a line must be accepted if it has an address to itself, and may be refused if not" {
+	mapfile -t lines < <(every_line)
+	for row in $(rows); do
+		file=$FIXTURES/$row/place.full
+		statements "$file" >"$TMP/rows"
+		nm "$file" | sed 's/^0*//' >"$TMP/symbols"
+		"$RESOLVE" "$file" "${lines[@]}" >"$TMP/ours"
+		# The lines that declare functions are those at the margin.
+		(cd "$FIXTURES/src" && grep -n '^[a-zA-Z_]' place.c place.h place_other.c) |
+			cut -d: -f1,2 >"$TMP/declared"
+		awk -v row="$row" '
+			FILENAME ~ /symbols$/ { users[$1] = 1 }
+			FILENAME ~ /rows$/ { users[$2]++; addresses[$1] = addresses[$1] " " $2 }
+			FILENAME ~ /declared$/ { declared[$1] }
+			FILENAME ~ /ours$/ && NF == 2 && !($1 in declared) {
+				own = 0
+				for (n = split(addresses[$1], list); n; n--)
+					own += users[list[n]] == 1
+				if ((own > 0) != ($2 == "accept")) { print row, $0; bad = 1 }
+			}
+			END { exit bad }' "$TMP/symbols" "$TMP/rows" "$TMP/declared" "$TMP/ours"
+	done
+}
+
+@test "FUNC:LINE is FILE:LINE, inside the function and not outside it" {
+	first=$(grep -n '^NOINLINE int walk' "$FIXTURES/src/place.c" | cut -d: -f1)
+	for row in $(rows); do
+		file=$FIXTURES/$row/place.full
+		for n in 5 7 10 11; do
+			diff <(answers "$file" "walk:$n" | cut -d' ' -f2) \
+				<(answers "$file" "place.c:$((first + n))" | cut -d' ' -f2)
+		done
+		run -0 "$RESOLVE" "$file" walk:3 stir:12 "place.c:$((first + 7))"
+		has_line '^walk:3 refuse$'
+		has_line '^stir:12 refuse$'
+		has_line '^place.c:[0-9]+ required'
+	done
+}
+
+@test "a debuglink, dwz and split DWARF do not change the answers" {
+	mapfile -t places < <(every_line)
+	places+=("${FUNCTIONS[@]}" twin@place_other.c inlined:3)
+	for pair in debuglink=gcc-O2-fp dwz=gcc-O2-fp split-gcc=gcc-O2-fp \
+		split-clang=clang-O2-fp-dwarf4; do
+		[ ! -e "$FIXTURES/${pair%=*}/missing" ] || continue
+		diff --label "$pair" -u <("$RESOLVE" "$FIXTURES/${pair%=*}/place" "${places[@]}") \
+			<("$RESOLVE" "$FIXTURES/${pair#*=}/place" "${places[@]}")
+	done
+}
+
+@test "MiniDebugInfo gives the symbols that nm shows in the whole file" {
+	nm "$FIXTURES/minidebug/place.full" |
+		awk '$3 ~ /^(plain|walk|bare)$/ { sub(/^0*/, "", $1); print $3, $1 }' | sort >"$TMP/right"
+	[ -s "$TMP/right" ]
+	answers "$FIXTURES/minidebug/place" plain walk bare inlined walk:7 | diff - "$TMP/right"
+}
+
+@test "discarded code is refused, and the live copies remain" {
+	for row in gcc-O0-nopie-dwarf4 gcc-O2 gcc-O2-lld-dwarf4; do
+		file=$FIXTURES/$row/place_layout
+		llvm-dwarfdump --name=discarded "$file" | grep -q DW_TAG_subprogram
+		run -0 nm "$file"
+		lacks_line discarded
+		run -0 "$RESOLVE" "$file" discarded discarded:2 survivor survivor:3
+		has_line '^discarded refuse$'
+		has_line '^discarded:2 refuse$'
+		[ "$(grep -c '^survivor required .* main+' <<<"$output")" = 1 ]
+		[ -z "$(awk 'NF > 2 && $4 !~ /^main\+/' <<<"$output")" ]
+	done
+}
+
+@test "an offset stays inside the size that readelf gives" {
+	size=$(readelf -sW "$FIXTURES/gcc-O2/place" | awk '$8 == "plain" { print $3 }')
+	run -0 "$RESOLVE" "$FIXTURES/gcc-O2/place" plain+0 "plain+$((size - 1))" "plain+$size"
+	has_line '^plain\+0 accept$'
+	has_line "^plain\\+$((size - 1)) required .* plain\\+$(printf %#x $((size - 1)))\$"
+	has_line "^plain\\+$size refuse\$"
+}
+
+@test "versions: the default is required, an old one allowed, and each can be named" {
+	for row in gcc-O2 stripped; do
+		file=$FIXTURES/$row/libplace.so
+		old=$(nm -D "$file" | sed -n 's/^0*\(.*\) T versioned@PLACE_1$/\1/p')
+		new=$(nm -D "$file" | sed -n 's/^0*\(.*\) T versioned@@PLACE_2$/\1/p')
+		run -0 "$RESOLVE" "$file" versioned 'versioned\@PLACE_1' 'versioned\@\@PLACE_1' chosen
+		has_line "^versioned required $new "
+		has_line "^versioned allowed $old "
+		has_line "^versioned..PLACE_1 required $old "
+		has_line '^versioned....PLACE_1 refuse$'
+		has_line '^chosen either$'
+	done
+}
+
+@test "every default function that nm -D shows in libc is required" {
+	nm -D "$(system_libc)" | awk '$2 ~ /^[TW]$/ && $3 ~ /@@/ {
+		sub(/^0*/, "", $1); sub(/@.*/, "", $3); print $3, $1 }' | sort -u >"$TMP/right"
+	[ "$(wc -l <"$TMP/right")" -gt 1000 ]
+	"$RESOLVE" "$(system_libc)" | awk '$2 == "required" { print $1, $3 }' | sort -u >"$TMP/ours"
+	[ -z "$(comm -23 "$TMP/right" "$TMP/ours")" ]
+}
+
+@test "in a module, each copy is at the offset in its section that llvm-dwarfdump shows" {
+	file=$FIXTURES/module/probetest_kmod.ko
+	[ -e "$file" ] || skip "$(cat "$FIXTURES/module/missing")"
+	names=(kfix_inlined kfix_scattered kfix_isra kfix_cold kfix_init kfix_exit)
+	"$RESOLVE" "$file" "${names[@]}" | while read -r name _ _ site; do
+		[ -n "$site" ] || continue
+		start=$(nm "$file" | awk -v symbol="${site%+*}" '$3 == symbol { print $1 }')
+		printf '%s %x\n' "$name" $((0x$start + ${site#*+}))
+	done | sort -u >"$TMP/ours"
+	[ "$(wc -l <"$TMP/ours")" -ge 10 ]
+	entries "$file" "${names[@]}" | diff "$TMP/ours" -
+}
