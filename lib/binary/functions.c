@@ -7,6 +7,9 @@
 #include "binary/source.h"
 #include "binary/symbols.h"
 
+/* Room for the no-ops of -fpatchable-function-entry. */
+#define MAX_PADDING 32
+
 struct search {
 	struct pool *pool;
 	struct object *object;
@@ -29,6 +32,17 @@ static void note(struct search *search, uint64_t start, const struct instance *i
 			return;
 	*PUSH(search->pool, found->items, found->count) =
 		(struct function){ what, start, required, instance };
+}
+
+/* gcc puts those no-ops after the symbol, but before what the DWARF calls the entry. */
+static const struct instance *body_of(struct object *object, const struct symbol *symbol)
+{
+	const struct instance *body = instance_entered_at(object, symbol->address);
+
+	for (uint64_t padding = 1; !body && padding <= MAX_PADDING && padding < symbol->size;
+	     padding++)
+		body = instance_entered_at(object, symbol->address + padding);
+	return body;
 }
 
 static const char *kind_of(const struct symbol *symbol, const struct instance *instance)
@@ -55,8 +69,7 @@ static void note_symbols(struct search *search, const char *name)
 
 	for (; *symbols && equal((*symbols)->name, bare); symbols++) {
 		const struct symbol *symbol = *symbols;
-		const struct instance *instance =
-			instance_entered_at(search->object, symbol->address);
+		const struct instance *instance = body_of(search->object, symbol);
 		const char *what = kind_of(symbol, instance);
 
 		if (!object_is_code(search->object, symbol->address) ||
@@ -74,6 +87,9 @@ static void note_instance(struct search *search, const struct instance *instance
 {
 	const struct symbol *symbol = symbol_at(search->object, instance->entry);
 	const char *suffix = symbol ? strchr(symbol->name, '.') : NULL;
+	const uint64_t start = symbol && body_of(search->object, symbol) == instance ?
+				       symbol->address :
+				       instance->entry;
 
 	/* When gcc inlines a .part again, it calls that from the function's own first line. */
 	if (instance->caller && same_line(instance_called(instance), instance_declared(instance)))
@@ -82,10 +98,9 @@ static void note_instance(struct search *search, const struct instance *instance
 		note(search, instance->entry, instance, "an inlined copy",
 		     required && instance->nr_ranges);
 	else if (suffix && strstr(suffix, ".part"))
-		note(search, instance->entry, instance, "a .part piece", false);
+		note(search, start, instance, "a .part piece", false);
 	else
-		note(search, instance->entry, instance, suffix ? "a clone" : "the function",
-		     required);
+		note(search, start, instance, suffix ? "a clone" : "the function", required);
 }
 
 /* An alias names the function's other copies too, though nobody is bound to know that. */

@@ -84,6 +84,10 @@ static void add_target(struct pool *pool, struct object *object, const struct fu
 		target_add(pool, target, function->start + offset);
 	else
 		target_add_entry(pool, object, target, function->start);
+	/* Past the padding of a patchable entry. */
+	if (!offset && function->instance && function->instance->entry != function->start &&
+	    answer->place.form != PLACE_RETURN)
+		target_add(pool, target, function->instance->entry);
 	if (answer->duty < (target->required ? MUST_ACCEPT : MAY_REFUSE)) {
 		answer->duty = target->required ? MUST_ACCEPT : MAY_REFUSE;
 		answer->what = target->what;
