@@ -79,8 +79,33 @@ static void expect_default_name(struct test *t, const struct kprobe_request *req
 		      outcome->out);
 }
 
+static void expect_placed(struct test *t, const struct kprobe_request *request)
+{
+	const void **placed = memo(t, "placed %s", request->event);
+
+	if (!*placed && expect_installed(t, request))
+		*placed = t;
+}
+
+static void expect_placed_and_listed(struct test *t, const struct kprobe_request *request)
+{
+	expect_placed(t, request);
+	if (*memo(t, "placed %s", request->event))
+		expect_listed(t, request);
+}
+
+static const struct aspect {
+	const char *name;
+	void (*expect)(struct test *t, const struct kprobe_request *request);
+} aspects[] = {
+	{ "placed", expect_placed },
+	{ "listed", expect_placed_and_listed },
+	{ "named", expect_default_name },
+};
+
 static void lines_agree(struct test *t)
 {
+	const struct aspect *aspect = t->data;
 	struct object *vmlinux = test_vmlinux(t);
 	size_t tried = 0;
 
@@ -97,18 +122,21 @@ static void lines_agree(struct test *t)
 		if (!must(t, answer) || answer->duty != MUST_ACCEPT)
 			continue;
 		tried++;
-		if (expect_installed(t, &request)) {
-			expect_listed(t, &request);
-			expect_default_name(t, &request);
-		}
+		aspect->expect(t, &request);
 	}
 	check(t, !vmlinux || tried, "no line of " FUNCTION " has code of its own");
 }
 
 static void define(struct suite *suite)
 {
-	add_case(suite, (struct test_case){ .run = lines_agree, .needs = NEED_UPROBES | NEED_PERF },
-		 FUNCTION ".lines");
+	struct test_case c = { .run = lines_agree,
+			       .needs = NEED_UPROBES | NEED_PERF,
+			       .batch = "all" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(aspects); i++) {
+		c.data = &aspects[i];
+		add_case(suite, c, FUNCTION ".%s", aspects[i].name);
+	}
 }
 
 int main(int argc, char **argv)

@@ -18,4 +18,5 @@ const struct arch arch_s390x = {
 	.stack_pointer = R15,
 	.frame_pointer = R15,
 	.record_return_at = 112,
+	.kprobe_bias = 2,
 };

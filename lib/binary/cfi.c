@@ -65,12 +65,17 @@ bool cfi_row_at(const struct object *object, uint64_t address, struct cfi_row *r
 	Dwarf_Addr bias = 0;
 	Dwarf_Frame *state = arch ? state_at(object, address, &bias, &row->debug_frame) : NULL;
 	int return_column;
+	Dwarf_Op *cfa;
+	size_t count;
 
 	if (!state)
 		return false;
 	return_column = dwarf_frame_info(state, &row->start, &row->end, &row->signal_frame);
 	row->start += bias;
 	row->end += bias;
+	row->cfa_offset = 0;
+	if (!dwarf_frame_cfa(state, &cfa, &count) && count == 1 && cfa->atom == DW_OP_bregx)
+		row->cfa_offset = (int64_t)cfa->number2;
 	row->has_record = arch->has_record && arch->has_record(state);
 	row->saves_frame_pointer = rule_of(state, arch->frame_pointer) == SAVED;
 	row->popped_frame_pointer = saved_below_stack(arch, state, arch->frame_pointer);

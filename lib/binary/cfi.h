@@ -8,6 +8,8 @@
 struct cfi_row {
 	/* The addresses that the row covers. */
 	uint64_t start, end;
+	/* How far the CFA is from its register; 0 if it is an expression. */
+	int64_t cfa_offset;
 	/* See arch.has_record. */
 	bool has_record;
 	/* The frame pointer has been saved, so the register may hold anything. */

@@ -25,6 +25,8 @@ int live_define(struct test *t, const struct live *live, const char *name, uint6
 
 	if (!symbol)
 		return error_set(0, "the module has no function at 0x%" PRIx64, address);
+	if (address == symbol->address)
+		address = symbol->entry;
 	return kprobe_define(t->group, name, MODULE_NAME, symbol->name, address - symbol->address,
 			     on_return);
 }
@@ -147,6 +149,15 @@ static bool outside_frame_record(const struct hearing *h)
 	return false;
 }
 
+static bool frame_is_incomplete(const struct hearing *h, const struct cfi_row *here)
+{
+	const uint64_t body = h->host->symbol->address + (h->truth->passage->body - h->host->start);
+	struct cfi_row row;
+
+	return h->site < body ||
+	       (cfi_row_at(h->module->object, body, &row) && row.cfa_offset != here->cfa_offset);
+}
+
 static const char *circumstance(const struct hearing *h)
 {
 	const struct object *object = h->module->object;
@@ -154,10 +165,12 @@ static const char *circumstance(const struct hearing *h)
 
 	if (h->truth->beneath_return_probe)
 		return " [a return probe is set]";
-	if (h->host && cfi_row_at(object, h->site, &row) &&
-	    row.end - h->site <= object->arch->kprobe_bias)
+	if (!h->host || !cfi_row_at(object, h->site, &row))
+		return "";
+	if (row.end - h->site <= object->arch->kprobe_bias)
 		return " [the CFI changes between the probe and the address reported for it]";
-	return "";
+	return frame_is_incomplete(h, &row) ? " [the probe is in the prologue or the epilogue]" :
+					      "";
 }
 
 static unsigned int likeness(size_t expected, size_t seen, const void *arg)
@@ -169,7 +182,7 @@ static unsigned int likeness(size_t expected, size_t seen, const void *arg)
 
 static const char *name_of(const struct frame *frame)
 {
-	return frame->symbol ?: "the kernel's";
+	return frame->symbol ?: "outside the module";
 }
 
 static const char *judge_name(const struct hearing *h, const struct frame *want,
@@ -195,7 +208,7 @@ static const char *judge_extra(const struct hearing *h, size_t at)
 	const struct frame frame = frame_at(h->module, h->seen->frames[at].address);
 	const bool repeats = at == 1 && h->host && equal(frame.symbol, h->host->symbol->name);
 
-	return pool_printf(h->pool, "has a false frame, %s%s", name_of(&frame),
+	return pool_printf(h->pool, "has a false frame %s%s", name_of(&frame),
 			   repeats ? " [it is the probed function again]" : circumstance(h));
 }
 
@@ -206,6 +219,7 @@ static size_t judge_rows(struct hearing *h, const struct alignment *rows, bool w
 		struct pairing *row = &rows->rows[i];
 		const struct frame *want =
 			row->expected == ABSENT ? NULL : &h->expected.frames[row->expected];
+		const bool is_caller = row->expected == 1 && h->host;
 		const char *finding = NULL;
 
 		if (want)
@@ -215,9 +229,9 @@ static size_t judge_rows(struct hearing *h, const struct alignment *rows, bool w
 		else if (row->seen != ABSENT && with_names)
 			finding = judge_name(h, want, &h->seen->frames[row->seen]);
 		/* A walk of frame records cannot see the caller of a function that has none. */
-		else if (row->seen == ABSENT &&
-			 !(row->expected == 1 && h->host && outside_frame_record(h)))
-			finding = pool_printf(h->pool, "lost the frame %s%s", name_of(want),
+		else if (row->seen == ABSENT && !(is_caller && outside_frame_record(h)))
+			finding = pool_printf(h->pool, "lost the %s %s%s",
+					      is_caller ? "direct caller" : "frame", name_of(want),
 					      circumstance(h));
 		if (finding) {
 			strings_add(&h->findings, finding);

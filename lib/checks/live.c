@@ -11,14 +11,25 @@
 #include "base/isolate.h"
 #include "binary/source.h"
 
-#define FIXED_WORDS 4
+#define FIXED_WORDS 5
 #define REBUILD "run make with KDIR set to this kernel's headers, or use tools/guest.sh"
 
-/* KIND FUNCTION LINE VALUE ADDRESS... */
+/* From the latest passage at the same depth, which is in the same call. */
+static void take_host(const struct passages *journal, struct passage *p)
+{
+	for (const struct passage *before = p; before-- > journal->items;) {
+		if (before->depth == p->depth) {
+			p->host = before->host;
+			p->body = before->body;
+			return;
+		}
+	}
+}
+
+/* KIND FUNCTION LINE VALUE FROM CALLER... */
 static int parse_journal(struct pool *pool, const char *text, struct passages *journal)
 {
 	const struct strings lines = split(pool, text, "\n");
-	struct strings hosts = { .pool = pool };
 
 	for (size_t i = 0; i < lines.count; i++) {
 		const struct strings words = split(pool, lines.items[i], " ");
@@ -33,11 +44,10 @@ static int parse_journal(struct pool *pool, const char *text, struct passages *j
 		p->value = (int)strtol(words.items[3], NULL, 10);
 		for (size_t w = FIXED_WORDS; w < words.count; w++)
 			*PUSH(pool, p->callers, p->depth) = strtoull(words.items[w], NULL, 16);
-		while (hosts.count <= p->depth)
-			strings_add(&hosts, "");
-		if (equal(p->kind, "call"))
-			hosts.items[p->depth] = p->function;
-		p->host = hosts.items[p->depth];
+		p->host = p->function;
+		p->body = strtoull(words.items[4], NULL, 16);
+		if (!equal(p->kind, "call"))
+			take_host(journal, p);
 	}
 	return journal->count ? 0 : error_set(0, "the module's journal is empty");
 }

@@ -19,6 +19,8 @@ struct passage {
 	unsigned int line;
 	/* The argument or the result. */
 	int value;
+	/* In memory, the end of the host's first call. Its frame is complete by then. */
+	uint64_t body;
 	/* Return addresses, the host's first. The last one lies in the kernel proper. */
 	uint64_t *callers;
 	size_t depth;
