@@ -82,8 +82,15 @@ static bool named_by_symbol(const struct subject *s)
 
 static bool name_is_taken(const struct subject *s)
 {
-	return named_by_symbol(s) &&
-	       instances_named(s->pool, s->object, s->answer->place.function).count;
+	struct instances named = { 0 };
+
+	if (named_by_symbol(s))
+		named = instances_named(s->pool, s->object, s->answer->place.function);
+	/* Assemblers write a DIE for each alias. */
+	for (size_t i = 0; i < named.count; i++)
+		if (named.items[i]->entry != s->instance->entry)
+			return true;
+	return false;
 }
 
 static bool has_abstract_origin(const struct subject *s)

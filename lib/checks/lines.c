@@ -151,6 +151,17 @@ static void check_lines(struct survey *s)
 	define_and_check(s, offered.items, offered.count);
 }
 
+static void compare_offers(const struct survey *s, unsigned int line, bool by_file)
+{
+	struct object *object = s->prober->object;
+	const struct answer *answer =
+		test_resolve(s->t, object, pool_printf(s->t->pool, "%s:%u", s->name, line));
+
+	if (answer && by_file != listing_offers(&s->listing, line))
+		fail(s->t, "%s: -L offers the line only when asked by %s%s", answer->place.text,
+		     by_file ? "file" : "function", answer_traits(s->t->pool, object, answer));
+}
+
 /* Asked for by file and line numbers, the body's lines are the same ones. */
 static void check_file_listing(struct survey *s)
 {
@@ -164,10 +175,7 @@ static void check_file_listing(struct survey *s)
 	check(s->t, by_file.count == last && by_file.lines && by_file.lines->number == first + 1,
 	      "%s: -L shows another range%s", range, s->traits);
 	for (unsigned int line = 1; line <= last; line++)
-		check(s->t,
-		      listing_offers(&by_file, first + line) == listing_offers(&s->listing, line),
-		      "%s:%u: -L offers the line only when asked by %s%s", s->name, line,
-		      listing_offers(&s->listing, line) ? "function" : "file", s->traits);
+		compare_offers(s, line, listing_offers(&by_file, first + line));
 }
 
 void expect_lines(struct test *t, const struct prober *prober, const char *function)
