@@ -3,13 +3,46 @@
 PACKAGES += bats perl libtap-formatter-junit-perl bsdutils tappy gdb llvm libclang-rt-dev libc6-dbg util-linux procps
 
 SELF_PROGRAMS := $(patsubst tests/self/%.c,$(OUT)/self/%,$(sort $(wildcard tests/self/*.c)))
-CHECKS ?= $(filter %_test,$(SELF_PROGRAMS)) $(sort $(wildcard tests/self/*.bats))
+CHECKS ?= $(filter %_test,$(SELF_PROGRAMS)) $(OUT)/self/example $(sort $(wildcard tests/self/*.bats))
 
 $(OUT)/self/%: $(OUT)/obj/tests/self/%.o $(LIBRARY)
 	$(link)
 
+$(OUT)/self/example: $(OUT)/obj/docs/example.o $(LIBRARY)
+	$(link)
+
 # One after the other, if both are asked for.
-check: all $(SELF_PROGRAMS) | $(filter run_tests,$(MAKECMDGOALS))
+check: all $(SELF_PROGRAMS) $(OUT)/self/example | $(filter run_tests,$(MAKECMDGOALS))
 	@BUILD=$(call quote,$(abspath $(OUT))) tests/self/run.sh $(CHECKS)
 
 .PHONY: check
+
+check-sanitized: | $(AFTER_SETUP)
+	@$(MAKE) OUTPUT=$(OUT)/sanitized SANITIZE=address,undefined check
+
+check-kselftest: | $(AFTER_SETUP)
+	$(if $(LINUX),,$(error set LINUX to a kernel source tree))
+	$(Q)tools/setup.sh rsync
+	@LINUX=$(call quote,$(LINUX)) tests/self/run.sh tests/self/kselftest/tree.bats
+
+FUZZ_SECONDS ?= 60
+FUZZ_TARGETS ?= transcript pattern faults ring
+FUZZ_SEEDS_transcript := tests/self/data/transcripts
+
+$(OUT)/fuzz/parsers: tests/self/fuzz/parsers.c $(wildcard lib/*/*.[ch]) | $(AFTER_SETUP)
+	$(say) LINK $@
+	@mkdir -p $(@D)
+	$(Q)$(CLANG) $(LANGUAGE) -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
+		-o $@ $< $(wildcard lib/frames/*.c) lib/base/error.c lib/base/lines.c lib/base/pool.c \
+		lib/base/text.c lib/harness/faults.c lib/perf/syntax.c lib/perf/transcript.c \
+		lib/record/decode.c
+
+fuzz: $(FUZZ_TARGETS:%=fuzz-%)
+fuzz-%: $(OUT)/fuzz/parsers
+	@mkdir -p $(OUT)/fuzz/$*
+	$(Q)$(if $(filter faults,$*),head -n 30 tests/known-faults >$(OUT)/fuzz/$*/seed)
+	$(Q)FUZZ_TARGET=$* $< -max_total_time=$(FUZZ_SECONDS) -timeout=5 -verbosity=0 \
+		-print_final_stats=1 -artifact_prefix=$(OUT)/fuzz/$*- $(OUT)/fuzz/$* $(FUZZ_SEEDS_$*)
+
+CLEAN += sanitized fuzz
+.PHONY: check-sanitized check-kselftest fuzz

@@ -108,7 +108,7 @@ static struct step *take_step(struct test *t, const struct route *route, const s
 		*known = step = pool_alloc(t->pool, sizeof(*step));
 		step->perf = after ? after->perf : set_up_perf(t, route);
 		outcome = step->perf ? perf_run(t->pool, step->perf, args) : NULL;
-		if (outcome_check(outcome, pool_printf(t->pool, "perf %s", args[0])))
+		if (!outcome || outcome_check(outcome, pool_printf(t->pool, "perf %s", args[0])))
 			step->error = pool_strdup(t->pool, error_text());
 		else
 			step->out = outcome->out;

@@ -1,0 +1,32 @@
+#!/bin/sh
+# SPDX-License-Identifier: GPL-2.0
+# Wall times side by side with `perf test inet_pton`, in alternating runs. Needs root.
+# shellcheck source=bench/common.sh
+. "${0%/*}/common.sh"
+
+# That test mounts tracefs, fills ~/.debug, and deletes any probe that has the name of its own.
+upstream() {
+	# shellcheck disable=SC2016 # for the inner shell
+	measure upstream unshare -m env HOME="$work" sh -c '
+		mountpoint -q /sys/kernel/tracing || mount -t tracefs none /sys/kernel/tracing
+		! grep probe_libc/inet_pton /sys/kernel/tracing/uprobe_events || exit
+		"$0" test inet_pton 2>&1 | grep -E "Ok|FAILED"' "${PERF:-perf}"
+}
+
+for _ in 1 2 3; do
+	for _ in 1 2 3; do
+		upstream
+		measure native "$BUILD/tests/inet_pton" --no-skip 'inet_pton.native.*'
+	done
+	measure whole "$BUILD/run_tests.sh"
+done
+target 'perf test inet_pton over the native inet_pton cases, seconds' \
+	"$(median upstream)" "$(median native)" '>=' 10
+target 'the default run over perf test inet_pton, seconds' "$(median whole)" "$(median upstream)" '<=' 20
+echo "the default run takes $(median whole 3) CPU seconds"
+
+while read -r program; do
+	measure "$program" sh -c '"$@" || [ $? = 4 ]' - "$BUILD/tests/$program"
+	echo "$program alone: $(median "$program") s, $(median "$program" 3) CPU seconds"
+done <"$BUILD/programs"
+finish

@@ -1,0 +1,10 @@
+# SPDX-License-Identifier: GPL-2.0
+# Speeds, each as a ratio within one run: docs/figures.md.
+PACKAGES += time
+BENCHES ?= $(filter-out bench/common.sh,$(sort $(wildcard bench/*.sh)))
+
+bench: all
+	@status=0; for script in $(BENCHES); do \
+		BUILD=$(call quote,$(abspath $(OUT))) sh $$script || status=1; done; exit $$status
+
+.PHONY: bench
