@@ -12,6 +12,7 @@
 #include "checks/predict.h"
 #include "checks/route.h"
 #include "checks/shape.h"
+#include "checks/trials.h"
 #include "harness/test.h"
 
 #endif

@@ -32,9 +32,9 @@ $(OUT)/obj/rows/%: $(FIXTURES)/builds fixtures/build.sh $(FIXTURE_SOURCES) \
 	@[ -e $(FIXTURES)/$*/missing ] || touch $@
 
 # Programs that the harness itself uses. A system without a static C library goes without linger.
-all: $(FIXTURES)/support/entry $(FIXTURES)/support/linger
+all: $(FIXTURES)/support/entry $(FIXTURES)/support/step $(FIXTURES)/support/linger
 
-$(FIXTURES)/support/entry: fixtures/entry.c $(SETTINGS)
+$(FIXTURES)/support/entry $(FIXTURES)/support/step: $(FIXTURES)/support/%: fixtures/%.c $(SETTINGS)
 	$(say) FIXTURE $(@F)
 	@mkdir -p $(@D)
 	$(Q)$(CC) $(TARGET_FLAGS) -O0 -fno-omit-frame-pointer -o $@ $<

@@ -43,13 +43,14 @@ static const struct probe *set_probe(struct test *t, const struct object *progra
 }
 
 /* The kernel's chain as far as it stays in code: junk differs from run to run. */
-static struct expectation kernel_chain(const struct hit *hit)
+static struct expectation kernel_chain(struct test *t, const struct hit *hit)
 {
 	struct expectation chain = { .stack = { hit->fp.pcs, 0 }, .other_run = true };
 
 	while (chain.stack.count < hit->fp.count && hit->fp.pcs[chain.stack.count].object)
 		chain.stack.count++;
 	chain.open_ended = chain.stack.count < hit->fp.count;
+	amend_as_perf(t->pool, t->route, &hit->dwarf, &chain);
 	return chain;
 }
 
@@ -67,18 +68,19 @@ static void judge(struct test *t, const struct hit *hit, const struct chain *cha
 	struct text why = { .pool = t->pool };
 
 	if (route->unwinder == FP && route->source != NATIVE)
-		truth = kernel_chain(hit);
+		truth = kernel_chain(t, hit);
 	else
 		expected = predict(t, route, &truth, &why);
 	if (why.len && !route->max_stack)
 		explain(t, "%s", why.data);
-	if (expected)
+	if (expected && (arch_host() || route->source != NATIVE))
 		expect_chain(t, route, expected, chain);
-	/* Where a limit cuts the chain depends on how libc was built. */
+	/* How far the chain gets under a limit, or by a walk that we do not know, is libc's affair.
+	 */
 	expect_frames(t, route,
-		      route->max_stack ? LIST("*inet_pton") :
-		      frames	       ?:
-					 ping,
+		      route->max_stack || !arch_host() ? LIST("*inet_pton") :
+		      frames			       ?:
+							 ping,
 		      false, chain);
 }
 
@@ -94,6 +96,8 @@ static void chain_reaches_program(struct test *t)
 	const struct observation *seen;
 	const struct recording *hits;
 
+	if (!route_has_chains(t, t->route))
+		return;
 	if (!t->build && !*network && isolate_network())
 		note(t, "%s, so ping uses the machine's loopback", error_text());
 	*network = t->build ? *network : t;
@@ -112,9 +116,10 @@ static void chain_reaches_program(struct test *t)
 static void add(struct suite *suite, const struct subject *subject, struct route route,
 		const char *variant)
 {
+	const unsigned int spared = route.unwinder == FP ? NEED_ARCH : 0;
 	const struct test_case c = {
 		.run = chain_reaches_program,
-		.needs = route_needs(&route) | (subject->build ? 0 : NEED_PING),
+		.needs = (route_needs(&route) & ~spared) | (subject->build ? 0 : NEED_PING),
 		.batch = route.stock		? "stock" :
 			 route.source == NATIVE ? "native" :
 						  route.name,

@@ -83,7 +83,7 @@ static void result_is_the_same(struct test *t)
 	if (!unprobed || !must(t, mix))
 		return;
 	for (uint64_t at = mix->entry; at < mix->address + mix->size; at++)
-		if (starts_line_row(object, at) &&
+		if (starts_line_row(object, at) && can_be_probed(t, object, at) &&
 		    !must(t, !sites_add(t->pool, &sites, object, at)))
 			return;
 	probed = observe_hits(
@@ -110,6 +110,15 @@ static void entry_shows_caller(struct test *t)
 		check(t, repairs, "the frame-pointer chain at a function's entry lacks its caller");
 }
 
+/* Likewise, where they skip on a kernel that has no such chains. */
+static void chain_has_user_part(struct test *t)
+{
+	const int walks = kernel_walks(t);
+
+	if (walks >= 0)
+		check(t, walks, "the kernel's chain has no user frames");
+}
+
 static void define(struct suite *suite)
 {
 	static const char *const builds[] = { "gcc-O2-fp", "gcc-O0", "clang-O2-nopie-lld" };
@@ -120,13 +129,15 @@ static void define(struct suite *suite)
 		c.data = &trials[i];
 		add_case(suite, c, "%s", trials[i].name);
 	}
-	c = (struct test_case){ .run = result_is_the_same, .needs = NEED_UPROBES | NEED_ARCH };
+	c = (struct test_case){ .run = result_is_the_same, .needs = NEED_UPROBES };
 	for (size_t i = 0; i < ARRAY_SIZE(builds); i++) {
 		c.build = suite_build(suite, builds[i]);
 		add_case(suite, c, "same-result.%s", builds[i]);
 	}
 	c = (struct test_case){ .run = entry_shows_caller, .needs = NEED_UPROBES | NEED_ARCH };
 	add_case(suite, c, "entry-repair");
+	c.run = chain_has_user_part;
+	add_case(suite, c, "user-chain");
 }
 
 int main(int argc, char **argv)

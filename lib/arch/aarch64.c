@@ -1,22 +1,39 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "arch/arch.h"
 
-#include "base/pool.h"
-
 #define FP 29
 #define LR 30
 #define SP 31
 
-/* The CFA is always one of these plus an offset. */
-static const struct register_pair registers[] = { { 29, FP }, { 30, LR }, { 31, SP } };
+/* x0 to x30, then sp. */
+static const struct register_run registers[] = { { 0, 0, 32 }, { 0 } };
+
+/* mov x8, #139; svc #0. The context follows a siginfo and the start of a ucontext. */
+static const struct signal_return signal_returns[] = {
+	{ "\x68\x11\x80\xd2\x01\x00\x00\xd4", 8, .registers_at = 312, .pc_at = 568 },
+	{ 0 },
+};
+
+/* The record may lie anywhere in the frame, and gcc's CFA stays on the stack pointer. */
+static bool has_record(Dwarf_Frame *state)
+{
+	int64_t record;
+
+	return slot_of(state, FP, &record) && saved_at(state, LR, record + 8);
+}
 
 const struct arch arch_aarch64 = {
 	.name = "aarch64",
 	.machine = EM_AARCH64,
+	.byte_order = ELFDATA2LSB,
 	.registers = registers,
-	.nr_registers = ARRAY_SIZE(registers),
 	.perf_pc = 32,
 	.stack_pointer = SP,
 	.frame_pointer = FP,
+	.link_register = LR,
+	.signal_returns = signal_returns,
+	.walk = WALK_RECORDS,
 	.record_return_at = 8,
+	.has_record = has_record,
+	.perf_adds_caller = true,
 };

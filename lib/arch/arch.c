@@ -16,10 +16,10 @@ static const struct arch *const known[] = {
 /* The linker's name for this program's own ELF header. */
 extern const ElfW(Ehdr) own_header __asm__("__ehdr_start");
 
-const struct arch *arch_of(uint16_t machine)
+const struct arch *arch_of(uint16_t machine, uint8_t byte_order)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(known); i++)
-		if (known[i]->machine == machine)
+		if (known[i]->machine == machine && known[i]->byte_order == byte_order)
 			return known[i];
 	return NULL;
 }
@@ -27,7 +27,9 @@ const struct arch *arch_of(uint16_t machine)
 const struct arch *arch_host(void)
 {
 	/* x32 and 31-bit s390 share their machine numbers with the 64-bit forms. */
-	return sizeof(void *) == sizeof(uint64_t) ? arch_of(own_header.e_machine) : NULL;
+	if (sizeof(void *) != sizeof(uint64_t))
+		return NULL;
+	return arch_of(own_header.e_machine, own_header.e_ident[EI_DATA]);
 }
 
 bool cfa_is(Dwarf_Frame *state, unsigned int regno, int64_t offset)
@@ -39,12 +41,21 @@ bool cfa_is(Dwarf_Frame *state, unsigned int regno, int64_t offset)
 	       ops[0].number == regno && (int64_t)ops[0].number2 == offset;
 }
 
-bool saved_at(Dwarf_Frame *state, unsigned int regno, int64_t offset)
+bool slot_of(Dwarf_Frame *state, unsigned int regno, int64_t *offset)
 {
 	Dwarf_Op room[3], *ops;
 	size_t count;
 
-	return !dwarf_frame_register(state, (int)regno, room, &ops, &count) && count == 2 &&
-	       ops[0].atom == DW_OP_call_frame_cfa && ops[1].atom == DW_OP_plus_uconst &&
-	       (int64_t)ops[1].number == offset;
+	if (dwarf_frame_register(state, (int)regno, room, &ops, &count) || count != 2 ||
+	    ops[0].atom != DW_OP_call_frame_cfa || ops[1].atom != DW_OP_plus_uconst)
+		return false;
+	*offset = (int64_t)ops[1].number;
+	return true;
+}
+
+bool saved_at(Dwarf_Frame *state, unsigned int regno, int64_t offset)
+{
+	int64_t slot;
+
+	return slot_of(state, regno, &slot) && slot == offset;
 }

@@ -10,8 +10,27 @@
 /* Both perf's and DWARF's numbers of the registers that we use are below this. */
 #define REGISTER_LIMIT 128
 
-struct register_pair {
-	uint8_t perf, dwarf;
+/* @count registers that perf and DWARF both number in a row. */
+struct register_run {
+	uint8_t perf, dwarf, count;
+};
+
+/* Code that returns from a signal handler, and has no CFI to say where the context is. */
+struct signal_return {
+	const char *bytes;
+	uint8_t size;
+	/* From the stack pointer to the first run of registers, and to the program counter. */
+	uint16_t registers_at, pc_at;
+};
+
+/* How the kernel makes a user chain. */
+enum walk {
+	/* The frame pointer leads to a list of frame records. */
+	WALK_RECORDS,
+	/* The stack pointer leads to a list of frames, in code that was built to keep one. */
+	WALK_BACK_CHAIN,
+	/* All code keeps that list, and the link register comes first, whatever it holds. */
+	WALK_LINK_FIRST,
 };
 
 /* An instruction at which some kernels add the caller to a frame-pointer chain. */
@@ -24,22 +43,34 @@ struct entry_repair {
 struct arch {
 	/* As `uname -m` has it. */
 	const char *name;
+	/* As the ELF header has them. */
 	uint16_t machine;
+	uint8_t byte_order;
 
-	/* The registers that unwinding needs, and perf's number for the program counter. */
-	const struct register_pair *registers;
-	size_t nr_registers;
+	/* Ends with an empty run. */
+	const struct register_run *registers;
 	uint8_t perf_pc;
-	/* DWARF's numbers. */
-	uint8_t stack_pointer, frame_pointer;
+	/* DWARF's numbers. The link register is 0 if calls push the return address. */
+	uint8_t stack_pointer, frame_pointer, link_register;
+	/* How far the CFA is above the stack pointer at a function's first instruction. */
+	uint8_t entry_cfa;
+	/* Ends with an empty one; NULL if there are none. */
+	const struct signal_return *signal_returns;
 
-	/* A frame record starts with the caller's frame pointer; this far in is the return address.
-	 */
+	enum walk walk;
+	/* An item of the walk's list points to the next, and has a return address this far in. */
 	uint8_t record_return_at;
-	/* Whether a function in this state has a frame record, with the frame pointer on it. */
+	/* For WALK_RECORDS: whether the CFI in this state describes a frame record. */
 	bool (*has_record)(Dwarf_Frame *state);
 	/* Ends with an empty one; NULL if there are none. */
 	const struct entry_repair *repairs;
+	/* perf record -g samples the link register, so that perf script can add a leaf's caller. */
+	bool perf_adds_caller;
+	/* Only with this may a kernel that gives no user chain at all cause skips. */
+	bool old_kernels_do_not_walk;
+
+	/* Given where some emulator cannot single-step a branch; see can_be_probed(). */
+	bool (*is_branch)(const uint8_t *code);
 
 	/* How far into a function its callers enter, given the symbol's st_other; or NULL. */
 	uint64_t (*entry_offset)(uint8_t other);
@@ -51,11 +82,13 @@ struct arch {
 extern const struct arch arch_aarch64, arch_ppc64le, arch_s390x, arch_x86_64;
 
 /* Both are NULL for an architecture that we do not know. */
-const struct arch *arch_of(uint16_t machine);
+const struct arch *arch_of(uint16_t machine, uint8_t byte_order);
 const struct arch *arch_host(void);
 
 /* For has_record(): is the CFA register @regno plus @offset? Is @regno saved at CFA + @offset? */
 bool cfa_is(Dwarf_Frame *state, unsigned int regno, int64_t offset);
 bool saved_at(Dwarf_Frame *state, unsigned int regno, int64_t offset);
+/* Whether @regno is saved in the frame, and if so at which @offset from the CFA. */
+bool slot_of(Dwarf_Frame *state, unsigned int regno, int64_t *offset);
 
 #endif

@@ -1,12 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "arch/arch.h"
 
-#include "base/pool.h"
-
-#define R1 1
 #define LR 65
 
-static const struct register_pair registers[] = { { 0, 0 }, { 1, R1 }, { 31, 31 }, { 36, LR } };
+/* r0 to r31, and the link register. */
+static const struct register_run registers[] = { { 0, 0, 32 }, { 36, LR, 1 }, { 0 } };
 
 /* Callers that share the function's TOC skip the instructions that set it up. */
 static uint64_t entry_offset(uint8_t other)
@@ -17,11 +15,13 @@ static uint64_t entry_offset(uint8_t other)
 const struct arch arch_ppc64le = {
 	.name = "ppc64le",
 	.machine = EM_PPC64,
+	.byte_order = ELFDATA2LSB,
 	.registers = registers,
-	.nr_registers = ARRAY_SIZE(registers),
 	.perf_pc = 32,
-	.stack_pointer = R1,
-	.frame_pointer = R1,
+	.stack_pointer = 1,
+	.frame_pointer = 31,
+	.link_register = LR,
+	.walk = WALK_LINK_FIRST,
 	.record_return_at = 16,
 	.entry_offset = entry_offset,
 };

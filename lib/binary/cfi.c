@@ -48,15 +48,13 @@ static const Dwarf_Op *simple_cfa(Dwarf_Frame *state)
 		       NULL;
 }
 
-static bool saved_below_stack(const struct arch *arch, Dwarf_Frame *state, int regno)
+static bool saved_below_stack(const struct arch *arch, Dwarf_Frame *state, unsigned int regno)
 {
 	const Dwarf_Op *cfa = simple_cfa(state);
-	Dwarf_Op room[3], *ops;
-	size_t count;
+	int64_t slot;
 
-	return cfa && cfa->number == arch->stack_pointer &&
-	       !dwarf_frame_register(state, regno, room, &ops, &count) && count == 2 &&
-	       ops[1].atom == DW_OP_plus_uconst && (int64_t)(cfa->number2 + ops[1].number) < 0;
+	return cfa && cfa->number == arch->stack_pointer && slot_of(state, regno, &slot) &&
+	       (int64_t)cfa->number2 + slot < 0;
 }
 
 bool cfi_row_at(const struct object *object, uint64_t address, struct cfi_row *row)
@@ -64,22 +62,24 @@ bool cfi_row_at(const struct object *object, uint64_t address, struct cfi_row *r
 	const struct arch *arch = object->arch;
 	Dwarf_Addr bias = 0;
 	Dwarf_Frame *state = arch ? state_at(object, address, &bias, &row->debug_frame) : NULL;
+	const Dwarf_Op *cfa;
 	int return_column;
-	Dwarf_Op *cfa;
-	size_t count;
+	int64_t slot;
 
 	if (!state)
 		return false;
 	return_column = dwarf_frame_info(state, &row->start, &row->end, &row->signal_frame);
 	row->start += bias;
 	row->end += bias;
-	row->cfa_offset = 0;
-	if (!dwarf_frame_cfa(state, &cfa, &count) && count == 1 && cfa->atom == DW_OP_bregx)
-		row->cfa_offset = (int64_t)cfa->number2;
-	row->has_record = arch->has_record && arch->has_record(state);
+	row->has_record = arch->has_record && arch->has_record(state) &&
+			  slot_of(state, arch->frame_pointer, &row->record_at);
+	cfa = simple_cfa(state);
+	row->cfa_on_frame_pointer = cfa && cfa->number == arch->frame_pointer;
+	row->cfa_offset = cfa ? (int64_t)cfa->number2 : 0;
 	row->saves_frame_pointer = rule_of(state, arch->frame_pointer) == SAVED;
 	row->popped_frame_pointer = saved_below_stack(arch, state, arch->frame_pointer);
-	row->return_on_top = cfa_is(state, arch->stack_pointer, sizeof(uint64_t));
+	row->frameless = cfa_is(state, arch->stack_pointer, arch->entry_cfa);
+	row->saves_return = slot_of(state, (unsigned int)return_column, &slot);
 	row->outermost = rule_of(state, return_column) == UNDEFINED;
 	free(state);
 	return true;
@@ -98,9 +98,10 @@ int cfi_register_in_slot(const struct object *object, uint64_t address, const ui
 	if (cfa) {
 		const int64_t offset = (int64_t)(slot - registers[cfa->number] - cfa->number2);
 
-		for (size_t i = 0; i < arch->nr_registers; i++)
-			if (saved_at(state, arch->registers[i].dwarf, offset))
-				found = arch->registers[i].dwarf;
+		for (const struct register_run *run = arch->registers; run->count; run++)
+			for (int regno = run->dwarf; regno < run->dwarf + run->count; regno++)
+				if (saved_at(state, (unsigned int)regno, offset))
+					found = regno;
 	}
 	free(state);
 	return found;

@@ -10,14 +10,19 @@ struct cfi_row {
 	uint64_t start, end;
 	/* How far the CFA is from its register; 0 if it is an expression. */
 	int64_t cfa_offset;
-	/* See arch.has_record. */
+	/* See arch.has_record. The record is at the CFA plus @record_at. */
 	bool has_record;
+	int64_t record_at;
+	/* The CFA is the frame pointer plus @cfa_offset. */
+	bool cfa_on_frame_pointer;
 	/* The frame pointer has been saved, so the register may hold anything. */
 	bool saves_frame_pointer;
 	/* Its slot lies below the stack pointer, as in an epilogue that has popped it. */
 	bool popped_frame_pointer;
-	/* The return address is the only word that the function has on the stack. */
-	bool return_on_top;
+	/* The stack pointer is where it was at the function's first instruction. */
+	bool frameless;
+	/* The return address is on the stack, and not in a register. */
+	bool saves_return;
 	/* There is no caller. */
 	bool outermost;
 	/* The caller did not call: a signal interrupted it. */

@@ -84,7 +84,7 @@ static int load(struct object *object, const char *path)
 		object->elf = dwfl_module_getelf(object->module, &bias);
 	if (!object->elf)
 		return error_set(0, "cannot read %s: %s", path, dwfl_errmsg(-1));
-	object->arch = arch_of(object->header.e_machine);
+	object->arch = arch_of(object->header.e_machine, object->header.e_ident[EI_DATA]);
 	return 0;
 }
 

@@ -17,8 +17,16 @@ struct pc {
 	uint64_t offset;
 	/* A return address: the frame is in the call, which ends just before. */
 	bool after_call;
-	/* What these registers hold in this frame, if unwinding told; the stack pointer is else 0.
-	 */
+
+	/* The rest is what unwinding told. The link register holds this frame's return address. */
+	bool caller_in_link;
+	/* The word at the stack pointer is the caller's stack pointer. */
+	bool chained;
+	/* See struct signal_return. */
+	bool signal_return;
+	/* The stack itself shows that there is no caller, though the CFI may not. */
+	bool outermost;
+	/* What these registers hold in this frame; a stack pointer that is not known is 0. */
 	bool knows_frame_pointer;
 	uint64_t frame_pointer, stack_pointer;
 };

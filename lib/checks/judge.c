@@ -52,6 +52,8 @@ static unsigned int likeness(size_t expected, size_t seen_at, const void *arg)
 	const bool named = has_name(&want->frame, seen);
 	const bool placed = seen->has_address && address_lag(c, want, seen) >= 0;
 
+	if (want->filler)
+		return !seen->inlined;
 	if (named && (placed || !seen->has_address))
 		return (want->optional ? 4 : 8) + (want->frame.inlined == seen->inlined);
 	if (want->frame.inlined)
@@ -144,6 +146,8 @@ static void judge_pair(struct trial *trial, struct pairing *row)
 	 */
 	const bool terse = c->route->source == TRACE;
 
+	if (want->filler)
+		return;
 	if (lag < 0 || (!seen->has_address && !terse)) {
 		object_to(trial, row,
 			  "has %s at the wrong address\nit has 0x%" PRIx64 ", for offset 0x%" PRIx64
@@ -170,8 +174,10 @@ static const char *obstacle(const struct comparison *c, size_t depth)
 {
 	const char *words =
 		depth >= c->reach ? "the stack dump ends there" : c->expected->circumstance;
+	const bool unwinds =
+		c->route->unwinder == DWARF || (depth == 1 && c->expected->surplus > 0);
 
-	for (size_t i = 0; !words && c->route->unwinder == DWARF && i < depth; i++) {
+	for (size_t i = 0; !words && unwinds && i < depth; i++) {
 		const struct pc *pc = &c->expected->stack.pcs[i];
 		struct cfi_row row;
 		uint64_t address;
@@ -219,7 +225,7 @@ static bool judge_lone(struct trial *trial, struct pairing *row, const struct pa
 		return true;
 	}
 	if (want) {
-		if (want->level >= c->reach && !more_paired(trial, row))
+		if (want->optional || (want->level >= c->reach && !more_paired(trial, row)))
 			return true;
 		object_to(trial, row, "lost the frame %s %s%s", row->label, where,
 			  obstacle(c, depth));
@@ -254,7 +260,8 @@ bool expect_chain(struct test *t, const struct route *route, const struct expect
 			row->expected == ABSENT ? NULL : &trial.c.wanted[row->expected];
 
 		if (want)
-			row->label = frame_text(pool, &want->frame);
+			row->label = want->filler ? "(any stale address)" :
+						    frame_text(pool, &want->frame);
 		if (on_track && want && row->seen != ABSENT)
 			judge_pair(&trial, row);
 		else if (on_track)

@@ -6,8 +6,21 @@
 #include "binary/stack.h"
 #include "checks/route.h"
 
+/* How an entry of a predicted frame-pointer chain differs from a plain frame. */
+struct role {
+	/* It is a stale register or slot that the kernel copies, and may be anything. */
+	bool filler;
+	bool optional;
+	/* perf has it from its DWARF unwinder, which steps back into the call. */
+	bool unwound;
+};
+
 struct expectation {
 	struct stack stack;
+	/* One for each of the stack's frames, or NULL. */
+	struct role *roles;
+	/* How many more frames perf shows than the kernel recorded. */
+	int surplus;
 	/* Nothing is known of what follows, so anything may. */
 	bool open_ended;
 	/* Yet something must: the files say that this is not the end. */

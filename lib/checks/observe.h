@@ -38,7 +38,10 @@ const struct probe *test_probe_function(struct test *t, const char *name, const 
  */
 void test_release_probes(struct test *t);
 
-/* The recorder's hits, all of them and at least one, with both stacks. @route may be NULL. */
+/*
+ * The recorder's hits, all of them and at least one, with both stacks if we know the architecture.
+ * @route may be NULL.
+ */
 const struct recording *observe_hits(struct test *t, const struct route *route,
 				     const struct workload *workload);
 /* At least one sample, none lost, and a workload that succeeded. */

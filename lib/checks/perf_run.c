@@ -152,7 +152,7 @@ static const struct observation *record_and_script(struct test *t, const struct 
 	strings_extend(&script, route->script_options);
 	if (!route->script_options && route->no_inline)
 		strings_add(&script, "--no-inline");
-	if (!route->script_options && !route->options)
+	if (route_limits_script(route))
 		add_limit(&script, route);
 
 	recorded = take_step(t, route, NULL, record.items);

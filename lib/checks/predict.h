@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Which frames of a true stack a frame-pointer walk must show; docs/backtraces.md has the rule. */
+/*
+ * Which frames of a true stack a frame-pointer walk must show. docs/backtraces.md has the rule, and
+ * docs/architectures.md what differs between architectures.
+ */
 #ifndef CHECKS_PREDICT_H
 #define CHECKS_PREDICT_H
 
@@ -11,7 +14,8 @@
  */
 const struct expectation *predict(struct test *t, const struct route *route,
 				  const struct expectation *truth, struct text *why);
-/* 1 if this kernel makes the @repair, 0 if not, and -1 after failing the case. Found by trying. */
-int kernel_repairs(struct test *t, const struct entry_repair *repair);
+/* Makes of the kernel's @chain what perf should show of it by @route. @truth may be empty. */
+void amend_as_perf(struct pool *pool, const struct route *route, const struct stack *truth,
+		   struct expectation *chain);
 
 #endif

@@ -20,6 +20,12 @@ const struct route *route_keep(struct suite *suite, struct route route)
 	return pool_copy(suite_pool(suite), &route, sizeof(route));
 }
 
+bool route_limits_script(const struct route *route)
+{
+	return route->source == SCRIPT && route->max_stack && !route->script_options &&
+	       !route->options;
+}
+
 unsigned int route_needs(const struct route *route)
 {
 	return NEED_UPROBES | NEED_ARCH | (route->source == NATIVE ? 0 : NEED_PERF);

@@ -47,6 +47,8 @@ extern const struct route routes[NR_ROUTES];
 const struct route *route_of(enum source source, enum unwinder_kind unwinder);
 /* A copy that a case can point to. */
 const struct route *route_keep(struct suite *suite, struct route route);
+/* Whether max_stack is given to perf script, and not to the kernel. */
+bool route_limits_script(const struct route *route);
 unsigned int route_needs(const struct route *route);
 /* "the recorder", "perf script" or "perf trace". */
 const char *route_author(const struct route *route);

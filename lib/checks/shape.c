@@ -5,6 +5,7 @@
 
 #include "binary/symbols.h"
 #include "checks/predict.h"
+#include "checks/trials.h"
 #include "checks/truth.h"
 
 struct hearing {
@@ -139,7 +140,8 @@ static void hear_all(struct hearing *h, const struct truths *truths)
 
 void expect_scene(struct test *t, const struct scene *scene)
 {
-	const struct truths *truths = truths_of(t, scene->argv);
+	const struct truths *truths =
+		route_has_chains(t, t->route) ? truths_of(t, scene->argv) : NULL;
 	struct hearing h = { .t = t, .scene = scene };
 	const void **testimony;
 

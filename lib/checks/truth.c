@@ -5,6 +5,7 @@
 
 #include "binary/cfi.h"
 #include "binary/symbols.h"
+#include "checks/trials.h"
 
 struct object *twin_of(struct test *t, const char *path)
 {
@@ -51,11 +52,14 @@ static struct stack stops_of(struct test *t, const struct call *call)
 	}
 	add_stop(t->pool, &stops, *start, function->entry - address);
 	for (size_t i = 1; i < call->sites.count; i++)
-		add_stop(t->pool, &stops, call->sites.pcs[i], 0);
+		if (can_be_probed(t, start->object,
+				  address + call->sites.pcs[i].offset - start->offset))
+			add_stop(t->pool, &stops, call->sites.pcs[i], 0);
 	for (uint64_t at = function->entry; call->sites.count > 1 && cfi_row_at(twin, at, &row) &&
 					    row.end > at && row.end < address + function->size;
 	     at = row.end)
-		add_stop(t->pool, &stops, *start, row.end - address);
+		if (can_be_probed(t, start->object, row.end))
+			add_stop(t->pool, &stops, *start, row.end - address);
 	qsort(stops.pcs, stops.count, sizeof(*stops.pcs), by_offset);
 	return stops;
 }
@@ -111,7 +115,7 @@ static void settle_end(struct expectation *expected, bool whole)
 	uint64_t address;
 	const bool has_cfi = pc_locate(last, &address) && cfi_row_at(last->object, address, &row);
 
-	expected->open_ended = !whole || !has_cfi || !row.outermost;
+	expected->open_ended = !whole || !(last->outermost || (has_cfi && row.outermost));
 	expected->must_go_on = expected->open_ended && (has_cfi || !last->path);
 }
 

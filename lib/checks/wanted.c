@@ -12,13 +12,14 @@
 #define PERF_DUMP_SIZE 8192
 #define SAVE_AREA 256
 
-static size_t depth_limit(const struct route *route)
+static size_t depth_limit(const struct route *route, const struct expectation *expected)
 {
-	const long kernel = file_number("/proc/sys/kernel/perf_event_max_stack");
+	const long limit = route->max_stack ?: file_number("/proc/sys/kernel/perf_event_max_stack");
 
-	if (route->max_stack)
-		return route->max_stack;
-	return route->source == NATIVE && route->unwinder == DWARF ? CHAIN_LIMIT : (size_t)kernel;
+	if (!route->max_stack && route->source == NATIVE && route->unwinder == DWARF)
+		return CHAIN_LIMIT;
+	/* The kernel applies its limit before perf amends a chain. */
+	return (size_t)(limit + (limit > 1 && !route_limits_script(route) ? expected->surplus : 0));
 }
 
 /*
@@ -50,7 +51,8 @@ static bool inlines_optional(const struct route *route, const struct pc *pc)
 void comparison_init(struct comparison *c, struct pool *pool, const struct route *route,
 		     const struct expectation *expected, const struct chain *seen)
 {
-	const size_t limit = MIN(depth_limit(route), frames_dumped(route, &expected->stack, true));
+	const size_t limit =
+		MIN(depth_limit(route, expected), frames_dumped(route, &expected->stack, true));
 	const size_t depth = MIN(expected->stack.count, limit);
 	/* The recorder's fp chains have no need of the DWARF. */
 	const bool scopes = route->source != NATIVE || route->unwinder == DWARF;
@@ -62,16 +64,21 @@ void comparison_init(struct comparison *c, struct pool *pool, const struct route
 	c->reach = frames_dumped(route, &expected->stack, false);
 	for (size_t level = 0; level < depth; level++) {
 		const struct pc *pc = &expected->stack.pcs[level];
+		const struct role role =
+			expected->roles ? expected->roles[level] : (struct role){ 0 };
 		struct chain chain = { 0 };
 
 		pc_symbolise(pool, pc, scopes, &chain);
 		for (size_t i = 0; i < chain.count; i++) {
 			const bool inlined = chain.frames[i].inlined;
+			const bool optional =
+				role.optional || (inlined && inlines_optional(route, pc));
 
 			if (!inlined || !route->no_inline)
-				*PUSH(pool, c->wanted, c->count) =
-					(struct wanted){ chain.frames[i], pc, level,
-							 inlined && inlines_optional(route, pc) };
+				*PUSH(pool, c->wanted,
+				      c->count) = (struct wanted){ chain.frames[i], pc,
+								   level,	    optional,
+								   role.filler,	    role.unwound };
 		}
 	}
 }
@@ -90,8 +97,8 @@ static bool address_fits(const struct comparison *c, const struct pc *pc, uint64
 int address_lag(const struct comparison *c, const struct wanted *want, const struct frame *seen)
 {
 	/* perf's DWARF unwinders step back into the call, but differ on whether at a signal. */
-	const bool steps_back =
-		c->route->source != NATIVE && c->route->unwinder == DWARF && want->level;
+	const bool steps_back = want->unwound || (c->route->source != NATIVE &&
+						  c->route->unwinder == DWARF && want->level);
 
 	if (steps_back && address_fits(c, want->pc, seen->address + 1))
 		return 1;

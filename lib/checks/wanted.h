@@ -10,8 +10,10 @@ struct wanted {
 	const struct pc *pc;
 	/* Its physical frame's place in the stack. */
 	size_t level;
-	/* An inlined frame that this route need not show. */
+	/* This route need not show it. */
 	bool optional;
+	/* See struct role. */
+	bool filler, unwound;
 };
 
 struct comparison {

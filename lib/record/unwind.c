@@ -28,43 +28,65 @@ struct unwinder {
 
 	/* The sample in hand. */
 	struct session *session;
-	uint64_t pc, registers[REGISTER_LIMIT];
+	uint64_t dump_start;
 	uint8_t dump[UINT16_MAX];
 	size_t dump_size;
 	struct pc pcs[CHAIN_LIMIT];
 	size_t count, limit;
+
+	/*
+	 * Where libdwfl starts: at the sample, and again past each frame that CFI does not explain.
+	 * That frame will be pcs[first], and @again says that libdwfl has yet to see it.
+	 */
+	struct pc start;
+	uint64_t registers[REGISTER_LIMIT];
+	bool known[REGISTER_LIMIT];
+	size_t first;
+	bool again;
+	/* The link register in the latest frame, unless that is in a call. */
+	uint64_t link;
 };
 
 uint64_t unwind_register_mask(const struct arch *arch)
 {
 	uint64_t mask = 1ull << arch->perf_pc;
 
-	for (size_t i = 0; i < arch->nr_registers; i++)
-		mask |= 1ull << arch->registers[i].perf;
+	for (const struct register_run *run = arch->registers; run->count; run++)
+		mask |= ((1ull << run->count) - 1) << run->perf;
 	return mask;
 }
 
 static uint8_t *dumped_word(struct unwinder *u, uint64_t address)
 {
-	const uint64_t at = address - u->registers[u->arch->stack_pointer];
+	const uint64_t at = address - u->dump_start;
 
 	return at < u->dump_size && u->dump_size - at >= sizeof(uint64_t) ? u->dump + at : NULL;
+}
+
+static bool read_dump(struct unwinder *u, uint64_t address, uint64_t *word)
+{
+	const uint8_t *dumped = dumped_word(u, address);
+
+	if (dumped)
+		memcpy(word, dumped, sizeof(*word));
+	return dumped;
 }
 
 static bool read_word(Dwfl *dwfl, Dwarf_Addr address, Dwarf_Word *word, void *arg)
 {
 	struct unwinder *u = arg;
-	const uint8_t *dumped = dumped_word(u, address);
 	uint64_t at;
 	int regno;
 
 	(void)dwfl;
-	if (dumped) {
-		memcpy(word, dumped, sizeof(*word));
+	if (read_dump(u, address, word))
 		return true;
-	}
-	/* An epilogue's CFI still points at slots that it has popped back into their registers. */
-	if (address >= u->registers[u->arch->stack_pointer] || !pc_locate(&u->pcs[0], &at))
+	/*
+	 * An epilogue's CFI still points at slots that it has popped back into their registers. But
+	 * where the frame goes first, the register may have yet to be loaded.
+	 */
+	if (address >= u->dump_start || u->first || u->arch->walk == WALK_LINK_FIRST ||
+	    !pc_locate(&u->pcs[0], &at))
 		return false;
 	regno = cfi_register_in_slot(u->pcs[0].object, at, u->registers, address);
 	if (regno >= 0)
@@ -85,13 +107,11 @@ static bool set_registers(Dwfl_Thread *thread, void *arg)
 {
 	const struct unwinder *u = arg;
 
-	dwfl_thread_state_register_pc(thread, u->pc);
-	for (size_t i = 0; i < u->arch->nr_registers; i++) {
-		const uint8_t regno = u->arch->registers[i].dwarf;
-
-		if (!dwfl_thread_state_registers(thread, regno, 1, &u->registers[regno]))
+	dwfl_thread_state_register_pc(thread, u->start.address - u->start.after_call);
+	for (int regno = 0; regno < REGISTER_LIMIT; regno++)
+		if (u->known[regno] &&
+		    !dwfl_thread_state_registers(thread, regno, 1, &u->registers[regno]))
 			return false;
-	}
 	return true;
 }
 
@@ -128,24 +148,114 @@ static bool prepare(struct session *session, const struct pc *pc)
 	return *ready == inside;
 }
 
+/* The caller goes on to set the registers that it knows. */
+static void start_at(struct unwinder *u, uint64_t address, bool after_call)
+{
+	u->start = maps_place(u->maps, u->session->mappings, address, after_call);
+	memset(u->known, 0, sizeof(u->known));
+	u->again = true;
+}
+
+static void set_register(struct unwinder *u, unsigned int regno, uint64_t value)
+{
+	u->registers[regno] = value;
+	u->known[regno] = true;
+}
+
+static const struct signal_return *signal_return_at(const struct arch *arch, const struct pc *pc)
+{
+	for (const struct signal_return *s = arch->signal_returns; pc->object && s && s->size;
+	     s++) {
+		const void *code = object_bytes(pc->object, pc->offset, s->size);
+
+		if (code && !memcmp(code, s->bytes, s->size))
+			return s;
+	}
+	return NULL;
+}
+
+static void start_at_interrupted(struct unwinder *u, const struct signal_return *layout,
+				 uint64_t frame)
+{
+	const struct register_run *run = u->arch->registers;
+	uint64_t value;
+
+	if (!read_dump(u, frame + layout->pc_at, &value))
+		return;
+	start_at(u, value, false);
+	for (unsigned int i = 0; i < run->count; i++)
+		if (read_dump(u, frame + layout->registers_at + i * sizeof(value), &value))
+			set_register(u, run->dwarf + i, value);
+}
+
+/* A callee has left the frame pointer below the dump, but the back chain is the CFA. */
+static bool start_by_back_chain(struct unwinder *u, const struct pc *pc)
+{
+	uint64_t address, cfa;
+	struct cfi_row row;
+
+	if (!pc->after_call || !pc_locate(pc, &address) || !cfi_row_at(pc->object, address, &row) ||
+	    !row.cfa_on_frame_pointer || !read_dump(u, pc->stack_pointer, &cfa))
+		return false;
+	start_at(u, pc->address, true);
+	set_register(u, u->arch->stack_pointer, pc->stack_pointer);
+	set_register(u, u->arch->frame_pointer, cfa - (uint64_t)row.cfa_offset);
+	return true;
+}
+
+/* Notes how a frame leads to its caller, which is pcs[count]. */
+static void tie_to_callee(struct unwinder *u)
+{
+	struct pc *caller = &u->pcs[u->count], *callee = caller - 1;
+	uint64_t word;
+
+	callee->caller_in_link = u->link && u->link == caller->address;
+	callee->chained =
+		read_dump(u, callee->stack_pointer, &word) && word == caller->stack_pointer;
+}
+
 static int take_frame(Dwfl_Frame *state, void *arg)
 {
 	struct unwinder *u = arg;
+	const struct arch *arch = u->arch;
+	const bool first = u->count == u->first;
+	const struct signal_return *signal_return;
 	struct pc *pc = &u->pcs[u->count];
 	Dwarf_Addr address;
 	bool exact, more;
 
 	if (!dwfl_frame_pc(state, &address, NULL))
 		return DWARF_CB_ABORT;
-	*pc = maps_place(u->maps, u->session->mappings, address, u->count);
-	more = prepare(u->session, pc);
+	*pc = first ? u->start : maps_place(u->maps, u->session->mappings, address, true);
+	pc->knows_frame_pointer = !dwfl_frame_reg(state, arch->frame_pointer, &pc->frame_pointer);
+	dwfl_frame_reg(state, arch->stack_pointer, &pc->stack_pointer);
+	if (arch->walk == WALK_LINK_FIRST && !pc->knows_frame_pointer && start_by_back_chain(u, pc))
+		return DWARF_CB_ABORT;
+	if (u->count)
+		tie_to_callee(u);
+
+	signal_return = signal_return_at(arch, pc);
+	pc->signal_return = signal_return;
+	more = !signal_return && prepare(u->session, pc);
 	/* Neither a signal's trampoline nor the code that the signal interrupted is in a call. */
-	if (more && dwfl_frame_pc(state, &address, &exact) && exact)
+	if (signal_return || (more && !first && dwfl_frame_pc(state, &address, &exact) && exact))
 		pc->after_call = false;
-	pc->knows_frame_pointer =
-		!dwfl_frame_reg(state, u->arch->frame_pointer, &pc->frame_pointer);
-	dwfl_frame_reg(state, u->arch->stack_pointer, &pc->stack_pointer);
+	if (!arch->link_register || pc->after_call ||
+	    dwfl_frame_reg(state, arch->link_register, &u->link))
+		u->link = 0;
+	if (signal_return)
+		start_at_interrupted(u, signal_return, pc->stack_pointer);
 	return ++u->count < u->limit && more ? DWARF_CB_OK : DWARF_CB_ABORT;
+}
+
+/* Such a stack ends in a frame that has neither a back chain nor a return address. */
+static bool ends_back_chain(struct unwinder *u, const struct pc *pc)
+{
+	uint64_t frame, next, return_address;
+
+	return u->arch->walk == WALK_LINK_FIRST && pc->after_call &&
+	       read_dump(u, pc->stack_pointer, &frame) && read_dump(u, frame, &next) && !next &&
+	       read_dump(u, frame + u->arch->record_return_at, &return_address) && !return_address;
 }
 
 static void end_sessions(void *arg)
@@ -179,18 +289,22 @@ static struct session *session_for(struct unwinder *u, const struct mapping *map
 	return session;
 }
 
+static uint64_t sampled(const struct unwinder *u, const struct record *record, unsigned int perf)
+{
+	const uint64_t before = unwind_register_mask(u->arch) & ((1ull << perf) - 1);
+
+	return record->sample.registers[__builtin_popcountll(before)];
+}
+
 static void load_sample(struct unwinder *u, const struct record *record)
 {
-	const uint64_t mask = unwind_register_mask(u->arch), *values = record->sample.registers;
 	const struct stack_dump *stack = &record->sample.stack;
 
-	u->pc = values[__builtin_popcountll(mask & ((1ull << u->arch->perf_pc) - 1))];
-	for (size_t i = 0; i < u->arch->nr_registers; i++) {
-		const struct register_pair *pair = &u->arch->registers[i];
-
-		u->registers[pair->dwarf] =
-			values[__builtin_popcountll(mask & ((1ull << pair->perf) - 1))];
-	}
+	start_at(u, sampled(u, record, u->arch->perf_pc), false);
+	for (const struct register_run *run = u->arch->registers; run->count; run++)
+		for (unsigned int i = 0; i < run->count; i++)
+			set_register(u, run->dwarf + i, sampled(u, record, run->perf + i));
+	u->dump_start = u->registers[u->arch->stack_pointer];
 	u->dump_size = stack->size;
 	memcpy(u->dump, stack->own, stack->own_size);
 	if (stack->shared)
@@ -206,6 +320,9 @@ static bool follow_records(struct unwinder *u, const struct pc *pcs, size_t coun
 {
 	uint64_t record = u->registers[u->arch->frame_pointer], value;
 
+	/* With a back chain, a function saves its return address in its caller's frame. */
+	if (u->arch->walk != WALK_RECORDS && !read_dump(u, u->dump_start, &record))
+		return false;
 	for (size_t i = 0; i < count; i++) {
 		const uint8_t *next = dumped_word(u, record);
 		uint8_t *slot = dumped_word(u, record + u->arch->record_return_at);
@@ -258,12 +375,17 @@ struct stack unwind(struct pool *pool, struct unwinder *u, const struct record *
 	u->count = 0;
 	load_sample(u, sample);
 	undo_return_probes(u, fp);
-	u->pcs[0] = maps_place(u->maps, u->session->mappings, u->pc, false);
-	if (prepare(u->session, &u->pcs[0]) &&
-	    (dwfl_pid(u->session->dwfl) == ANY_THREAD ||
-	     dwfl_attach_state(u->session->dwfl, NULL, ANY_THREAD, &callbacks, u)))
-		dwfl_getthread_frames(u->session->dwfl, ANY_THREAD, take_frame, u);
-	if (!u->count)
-		u->count = 1;
+	while (u->again && u->count < u->limit) {
+		u->again = false;
+		u->first = u->count;
+		u->pcs[u->first] = u->start;
+		if (prepare(u->session, &u->start) &&
+		    (dwfl_pid(u->session->dwfl) == ANY_THREAD ||
+		     dwfl_attach_state(u->session->dwfl, NULL, ANY_THREAD, &callbacks, u)))
+			dwfl_getthread_frames(u->session->dwfl, ANY_THREAD, take_frame, u);
+		if (u->count == u->first)
+			u->count++;
+	}
+	u->pcs[u->count - 1].outermost = ends_back_chain(u, &u->pcs[u->count - 1]);
 	return (struct stack){ pool_copy(pool, u->pcs, u->count * sizeof(*u->pcs)), u->count };
 }
