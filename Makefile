@@ -58,7 +58,7 @@ $(SETTINGS): FORCE | $(AFTER_SETUP)
 	@$(call remember,$(call quote,$(COMPILE)) $(call quote,$(LINK)))
 
 $(OUT)/obj/members: FORCE
-	@$(call remember,$(LIB_OBJECTS))
+	@$(call remember,$(LIB_OBJECTS:$(OUT)/%=%))
 
 $(OUT)/programs: FORCE
 	@$(call remember,$(PROGRAMS))

@@ -13,12 +13,13 @@ $(OUT)/self/example: $(OUT)/obj/docs/example.o $(LIBRARY)
 
 # One after the other, if both are asked for.
 check: all $(SELF_PROGRAMS) $(OUT)/self/example | $(filter run_tests,$(MAKECMDGOALS))
-	@BUILD=$(call quote,$(abspath $(OUT))) tests/self/run.sh $(CHECKS)
+	@OUTPUT=$(OUT) BUILD=$(call quote,$(abspath $(OUT))) tests/self/run.sh $(CHECKS)
 
 .PHONY: check
 
+# kselftest starts programs under stdbuf, whose preloaded library comes before the sanitizer's.
 check-sanitized: | $(AFTER_SETUP)
-	@$(MAKE) OUTPUT=$(OUT)/sanitized SANITIZE=address,undefined check
+	@ASAN_OPTIONS=verify_asan_link_order=0 $(MAKE) OUTPUT=$(OUT)/sanitized SANITIZE=address,undefined check
 
 check-kselftest: | $(AFTER_SETUP)
 	$(if $(LINUX),,$(error set LINUX to a kernel source tree))

@@ -5,7 +5,7 @@
 source "$BATS_TEST_DIRNAME/common.bash"
 
 our_make() {
-	make -sC "$TOP" OUTPUT="$BUILD" "$@"
+	make -sC "$TOP" "$@"
 }
 
 @test "emit_tests prints the programs and nothing else" {

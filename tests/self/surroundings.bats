@@ -28,7 +28,7 @@ same_verdicts() {
 install_suite() {
 	place=$(mktemp -d)
 	chmod 755 "$place"
-	make -sC "$TOP" install OUTPUT="$BUILD" INSTALL_PATH="$place/first"
+	make -sC "$TOP" install INSTALL_PATH="$place/first"
 	mv "$place/first" "$place/it's a (new) #place"
 	installed="$place/it's a (new) #place"
 }
