@@ -45,7 +45,8 @@ done
 mount -o bind "$host$host_run/suite" /suite
 mount -t tmpfs tmp /tmp
 mount -t tmpfs run /run
-find $host/tmp/ -mindepth 1 -maxdepth 1 -exec sh -c 'ln -s "$@" /tmp' - {} +
+# The host may delete a file while we look.
+find $host/tmp/ -mindepth 1 -maxdepth 1 -exec sh -c 'ln -s "$@" /tmp' - {} + || :
 ln -s "$host$host_kernel_config" "/boot/config-$(uname -r)"
 [ ! -f "$host$host_vmlinux" ] || ln -s "$host$host_vmlinux" "/boot/vmlinux-$(uname -r)"
 
