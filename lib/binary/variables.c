@@ -1,0 +1,185 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "binary/variables.h"
+
+#include <dwarf.h>
+
+#include "base/text.h"
+
+/* Deeper types and scopes than this come only from a damaged file. */
+#define DEPTH_LIMIT 64
+
+struct search {
+	struct pool *pool;
+	const struct instance *function;
+	/* As the DWARF has it. */
+	Dwarf_Addr address;
+	struct variables found;
+};
+
+static const char *keyword_of(int tag)
+{
+	return tag == DW_TAG_structure_type   ? "struct " :
+	       tag == DW_TAG_union_type	      ? "union " :
+	       tag == DW_TAG_enumeration_type ? "enum " :
+						"";
+}
+
+static const char *type_text(struct pool *pool, Dwarf_Die die)
+{
+	const char *declarator = "";
+	Dwarf_Attribute attribute;
+
+	for (int depth = 0; depth < DEPTH_LIMIT; depth++) {
+		int tag;
+
+		if (!dwarf_formref_die(dwarf_attr_integrate(&die, DW_AT_type, &attribute), &die))
+			return pool_printf(pool, "void%s", declarator);
+		tag = dwarf_tag(&die);
+		if (tag == DW_TAG_subroutine_type)
+			break;
+		if (tag == DW_TAG_pointer_type || tag == DW_TAG_array_type)
+			declarator = pool_printf(pool, "%s%s",
+						 tag == DW_TAG_array_type ? "[]" : "*", declarator);
+		else if (*keyword_of(tag) || dwarf_diename(&die))
+			return pool_printf(pool, "%s%s%s", keyword_of(tag),
+					   dwarf_diename(&die) ?: "", declarator);
+	}
+	return NULL;
+}
+
+static enum whereabouts classify(const Dwarf_Op *ops, size_t count)
+{
+	if (count != 1)
+		return count ? COMPUTED : NOWHERE;
+	switch (ops->atom) {
+	case DW_OP_reg0 ... DW_OP_reg31:
+	case DW_OP_regx:
+		return IN_REGISTER;
+	case DW_OP_breg0 ... DW_OP_breg31:
+	case DW_OP_bregx:
+	case DW_OP_fbreg:
+		return IN_FRAME;
+	case DW_OP_addr:
+	case DW_OP_addrx:
+		return AT_FIXED_ADDRESS;
+	default:
+		return COMPUTED;
+	}
+}
+
+static bool frame_is_unbuilt(const struct search *search)
+{
+	const struct instance *host = instance_host(search->function);
+	Dwarf_Die die = host->die;
+	Dwarf_Attribute base;
+	Dwarf_Op *ops;
+	size_t count;
+
+	return search->address + host->unit->bias == host->entry &&
+	       !dwarf_getlocation(dwarf_attr(&die, DW_AT_frame_base, &base), &ops, &count) &&
+	       classify(ops, count) == IN_REGISTER;
+}
+
+static void locate(const struct search *search, Dwarf_Die *die, struct variable *variable)
+{
+	const uint64_t bias = search->function->unit->bias;
+	Dwarf_Addr base, start, end;
+	Dwarf_Attribute location;
+	ptrdiff_t next = 0;
+	Dwarf_Op *ops;
+	size_t count;
+
+	if (dwarf_hasattr_integrate(die, DW_AT_const_value))
+		variable->whereabouts = CONSTANT;
+	if (!dwarf_attr(die, DW_AT_location, &location))
+		return;
+	while ((next = dwarf_getlocations(&location, next, &base, &start, &end, &ops, &count)) >
+	       0) {
+		if (start <= search->address && search->address < end && !variable->whereabouts) {
+			variable->whereabouts = classify(ops, count);
+			variable->frame_is_unbuilt =
+				count && ops->atom == DW_OP_fbreg && frame_is_unbuilt(search);
+		}
+		/* libdw gives a single location as a list with one entry for all addresses. */
+		if (end != (Dwarf_Addr)-1)
+			*PUSH(search->pool, variable->ranges, variable->nr_ranges) =
+				(struct range){ start + bias, end + bias };
+	}
+}
+
+static void add_variables(struct search *search, Dwarf_Die *scope, enum owner owner)
+{
+	Dwarf_Die die;
+
+	for (int end = dwarf_child(scope, &die); !end; end = dwarf_siblingof(&die, &die)) {
+		const int tag = dwarf_tag(&die);
+		struct variable variable = { .name = dwarf_diename(&die),
+					     .owner = owner,
+					     .parameter = tag == DW_TAG_formal_parameter };
+
+		if ((tag != DW_TAG_variable && !variable.parameter) || !variable.name)
+			continue;
+		variable.type = type_text(search->pool, die);
+		locate(search, &die, &variable);
+		*PUSH(search->pool, search->found.items, search->found.count) = variable;
+	}
+}
+
+/* An inlined copy's entry may lie outside its code, and still be where its parameters are. */
+static bool leads_there(const struct search *search, Dwarf_Die *die)
+{
+	for (const struct instance *in = search->function; in; in = in->caller)
+		if (in->die.addr == die->addr)
+			return true;
+	return dwarf_haspc(die, search->address) > 0;
+}
+
+static void walk(struct search *search, Dwarf_Die *scope, enum owner owner, int depth)
+{
+	Dwarf_Die die;
+
+	if (scope->addr == search->function->die.addr)
+		owner = OF_FUNCTION;
+	else if (dwarf_tag(scope) != DW_TAG_lexical_block)
+		owner = OF_NEIGHBOUR;
+	add_variables(search, scope, owner);
+	for (int end = dwarf_child(scope, &die); !end; end = dwarf_siblingof(&die, &die))
+		if (depth < DEPTH_LIMIT && leads_there(search, &die))
+			walk(search, &die, owner, depth + 1);
+}
+
+struct variables variables_at(struct pool *pool, const struct instance *function, uint64_t address)
+{
+	struct search search = { pool, function, address - function->unit->bias, { 0 } };
+	Dwarf_Die host = instance_host(function)->die, unit;
+
+	if (dwarf_diecu(&host, &unit, NULL, NULL))
+		add_variables(&search, &unit, OF_UNIT);
+	walk(&search, &host, OF_NEIGHBOUR, 0);
+	return search.found;
+}
+
+const struct variable *variable_named(const struct variables *variables, const char *name)
+{
+	for (size_t i = variables->count; i--;)
+		if (variables->items[i].owner != OF_NEIGHBOUR &&
+		    equal(variables->items[i].name, name))
+			return &variables->items[i];
+	return NULL;
+}
+
+bool variable_can_be_fetched(const struct variable *variable)
+{
+	return variable && variable->whereabouts > COMPUTED;
+}
+
+const char *whereabouts_text(enum whereabouts whereabouts)
+{
+	static const char *const words[] = {
+		[NOWHERE] = "without a location",	   [COMPUTED] = "computed by an expression",
+		[IN_REGISTER] = "in a register",	   [IN_FRAME] = "in the frame",
+		[AT_FIXED_ADDRESS] = "at a fixed address", [CONSTANT] = "a constant",
+	};
+
+	return words[whereabouts];
+}

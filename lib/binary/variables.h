@@ -1,0 +1,54 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The variables that the DWARF has in scope at an address, and where it says that they are. */
+#ifndef BINARY_VARIABLES_H
+#define BINARY_VARIABLES_H
+
+#include "binary/instances.h"
+
+enum whereabouts {
+	NOWHERE,
+	/* Anything but the four below, which are all that a probe can fetch. */
+	COMPUTED,
+	IN_REGISTER,
+	/* At a fixed distance from a register, or from the frame base. */
+	IN_FRAME,
+	AT_FIXED_ADDRESS,
+	CONSTANT,
+};
+
+enum owner {
+	OF_FUNCTION,
+	/* Of what the function is inlined into, or of what is inlined into it there. */
+	OF_NEIGHBOUR,
+	OF_UNIT,
+};
+
+struct variable {
+	const char *name;
+	/* As in "struct point*" or "int[]", without qualifiers. NULL if a function is part of it.
+	 */
+	const char *type;
+	enum whereabouts whereabouts;
+	enum owner owner;
+	bool parameter;
+	/* It is found from a frame base that is a register, and this is the function's entry. */
+	bool frame_is_unbuilt;
+	/* Where its location list has an entry; none without a list. */
+	struct range *ranges;
+	size_t nr_ranges;
+};
+
+/* Those of outer scopes come first. */
+struct variables {
+	struct variable *items;
+	size_t count;
+};
+
+struct variables variables_at(struct pool *pool, const struct instance *function, uint64_t address);
+/* What @name means in the function's text, or NULL. */
+const struct variable *variable_named(const struct variables *variables, const char *name);
+bool variable_can_be_fetched(const struct variable *variable);
+/* As in "in a register". */
+const char *whereabouts_text(enum whereabouts whereabouts);
+
+#endif

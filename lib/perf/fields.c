@@ -1,0 +1,55 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "perf/fields.h"
+
+#include <string.h>
+
+#include "base/text.h"
+
+/* Strings are not escaped, so one ends at the first quote that ends a word. 0 if it never does. */
+static size_t value_length(const char *value)
+{
+	if (*value != '"')
+		return strcspn(value, " ");
+	for (const char *at = value + 1; (at = strchr(at, '"')); at++)
+		if (!at[1] || at[1] == ' ')
+			return (size_t)(at + 1 - value);
+	return 0;
+}
+
+static bool read_line(struct pool *pool, char *rest, struct fetched *fetched)
+{
+	char *event = strsep(&rest, " ");
+
+	if (!rest || !ends_with(event, ":") || *trim(rest) != '(' || !(rest = strchr(rest, ')')))
+		return false;
+	event[strlen(event) - 1] = '\0';
+	fetched->event = event;
+	for (rest++; *(rest += strspn(rest, " "));) {
+		const char *name = strsep(&rest, "=");
+		const size_t len = rest ? value_length(rest) : 0;
+
+		if (!len || !*name || strchr(name, ' '))
+			return false;
+		*PUSH(pool, fetched->fields, fetched->count) =
+			(struct field){ name, pool_strndup(pool, rest, len) };
+		rest += len;
+	}
+	return true;
+}
+
+int fields_parse(struct pool *pool, const char *line, struct fetched *fetched)
+{
+	*fetched = (struct fetched){ 0 };
+	if (!read_line(pool, trim(pool_strdup(pool, line)), fetched))
+		return error_set(0, "perf script printed a line that is no probe's sample\n%s",
+				 line);
+	return 0;
+}
+
+const char *field_value(const struct fetched *fetched, const char *name)
+{
+	for (size_t i = 0; i < fetched->count; i++)
+		if (equal(fetched->fields[i].name, name))
+			return fetched->fields[i].value;
+	return NULL;
+}

@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Reads the arguments of probe events from `perf script -F event,trace`. */
+#ifndef PERF_FIELDS_H
+#define PERF_FIELDS_H
+
+#include "base/pool.h"
+
+struct field {
+	/* A string keeps its quotes. */
+	const char *name, *value;
+};
+
+/* GROUP:EVENT: (ADDRESS[ <- ADDRESS]) NAME=VALUE... */
+struct fetched {
+	const char *event;
+	struct field *fields;
+	size_t count;
+};
+
+/* An error if @line has another form. */
+int fields_parse(struct pool *pool, const char *line, struct fetched *fetched);
+/* NULL if there is none of that name. */
+const char *field_value(const struct fetched *fetched, const char *name);
+
+#endif
