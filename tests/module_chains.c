@@ -9,8 +9,11 @@
 #include "checks/kernel_chain.h"
 #include "probetest.h"
 
-/* It has one caller, so every hit has the same chain. */
-#define FUNCTION "kfix_middle"
+/*
+ * It has one caller, so every hit has the same chain. And it has no condition, whose code QEMU 7.2
+ * loses when it single-steps for s390x.
+ */
+#define FUNCTION "kfix_constprop"
 
 struct addresses {
 	uint64_t *items;
@@ -73,7 +76,7 @@ static void chains_are_testified(struct test *t)
 		return;
 	check(t, equal(seen->output, live->text), "the probes changed what the module does\n%s",
 	      seen->output);
-	/* Some sites are on branches that a call does not take. */
+	/* A sanitizer or a stack protector adds code that no call runs. */
 	check(t, seen->count > sites.count && seen->count <= sites.count * calls.count,
 	      "%zu sites gave %zu samples in %zu calls", sites.count, seen->count, calls.count);
 	for (size_t i = 0; i < seen->count; i++)

@@ -21,12 +21,12 @@ struct subject {
 static const struct subject subjects[] = {
 	{ "by_name.entry", "kfix_leaf", "kfix_leaf", false },
 	{ "by_name.line", "kfix_leaf:3", "kfix_leaf_L3", false },
-	{ "by_name.inline_line", "kfix_inlined:3", "kfix_inlined_L3", false },
+	{ "by_name.inline_line", "kfix_inlined:5", "kfix_inlined_L5", false },
 	{ "by_name.cold", "kfix_cold", "kfix_cold", false },
 	{ "by_name.clone", "kfix_isra", "kfix_isra", false },
 	{ "by_name.return", "kfix_leaf%return", "kfix_leaf__return", false },
 	{ "by_path.line", "kfix_leaf:3", "kfix_leaf_L3", true },
-	{ "by_path.inline_line", "kfix_inlined:3", "kfix_inlined_L3", true },
+	{ "by_path.inline_line", "kfix_inlined:5", "kfix_inlined_L5", true },
 };
 
 /* Starts with no probe in the module. */

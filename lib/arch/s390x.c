@@ -51,4 +51,5 @@ const struct arch arch_s390x = {
 	.record_return_at = 112,
 	.old_kernels_do_not_walk = true,
 	.is_branch = is_branch,
+	.kprobe_bias = 2,
 };

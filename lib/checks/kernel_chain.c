@@ -18,6 +18,17 @@ const struct route kernel_routes[2] = {
 	{ .name = "script", .source = SCRIPT, .unwinder = FP, .kernel = true },
 };
 
+/* Where the architecture names its branches, a kprobe on one has crashed emulated kernels. */
+static bool is_risky_branch(struct object *object, uint64_t address)
+{
+	Elf_Scn *section = object_section(object, object_code_section(object, address));
+	const Elf_Data *code = elf_getdata(section, NULL);
+	GElf_Shdr header;
+
+	return object->arch->is_branch && code && gelf_getshdr(section, &header) &&
+	       object->arch->is_branch((const uint8_t *)code->d_buf + (address - header.sh_addr));
+}
+
 int live_define(struct test *t, const struct live *live, const char *name, uint64_t address,
 		bool on_return)
 {
@@ -27,6 +38,8 @@ int live_define(struct test *t, const struct live *live, const char *name, uint6
 		return error_set(0, "the module has no function at 0x%" PRIx64, address);
 	if (address == symbol->address)
 		address = symbol->entry;
+	else if (is_risky_branch(live->module->object, address))
+		return error_set(0, "no probe is set on the branch in %s", symbol->name);
 	return kprobe_define(t->group, name, MODULE_NAME, symbol->name, address - symbol->address,
 			     on_return);
 }
