@@ -163,12 +163,26 @@ static bool is_nearer(const struct instance *instance, const struct instance *ri
 	       (!rival || declared.line > instance_declared(rival).line);
 }
 
+/* Of @rival and the functions in the code of @inner's host, the one declared nearest above. */
+static const struct instance *nearest_beside(const struct instance *inner,
+					     const struct instance *rival, struct source_line source)
+{
+	const struct instance *host = instance_host(inner);
+	const struct unit *unit = host->unit;
+
+	for (size_t i = 0; i < unit->count; i++)
+		if (instance_host(unit->instances[i]) == host &&
+		    is_nearer(unit->instances[i], rival, source))
+			rival = unit->instances[i];
+	return rival;
+}
+
 /* DWARF has no last line for a function, so a line is in the one declared nearest above it. */
 const struct instance *statement_owner(const struct unit *unit, const struct statement *statement,
 				       bool *certain)
 {
 	const struct instance *inner = instance_holding(unit, statement->address);
-	const struct instance *around = NULL, *nearest, *host;
+	const struct instance *around = NULL, *before = NULL, *nearest;
 
 	*certain = false;
 	if (!inner)
@@ -176,12 +190,12 @@ const struct instance *statement_owner(const struct unit *unit, const struct sta
 	for (const struct instance *instance = inner; instance; instance = instance->caller)
 		if (is_nearer(instance, around, statement->source))
 			around = instance;
-	nearest = around;
-	host = instance_host(inner);
-	for (size_t i = 0; i < unit->count; i++)
-		if (instance_host(unit->instances[i]) == host &&
-		    is_nearer(unit->instances[i], nearest, statement->source))
-			nearest = unit->instances[i];
+	nearest = nearest_beside(inner, around, statement->source);
+	/* A last statement with no code begins where the next function does, and is in neither. */
+	if (statement->address == instance_host(inner)->entry)
+		before = instance_holding(unit, statement->address - 1);
+	if (before && nearest_beside(before, nearest, statement->source) != nearest)
+		return NULL;
 	/* A lambda is declared inside its caller, whose lines go on below it. */
 	if (around && nearest != around && equal(nearest->name, "operator()"))
 		return around;

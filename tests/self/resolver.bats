@@ -137,9 +137,9 @@ system_libc() {
 			diff <(answers "$file" "walk:$n" | cut -d' ' -f2) \
 				<(answers "$file" "place.c:$((first + n))" | cut -d' ' -f2)
 		done
-		run -0 "$RESOLVE" "$file" walk:3 stir:12 "place.c:$((first + 7))"
+		run -0 "$RESOLVE" "$file" walk:3 stir:18 "place.c:$((first + 7))"
 		has_line '^walk:3 refuse$'
-		has_line '^stir:12 refuse$'
+		has_line '^stir:18 refuse$'
 		has_line '^place.c:[0-9]+ required'
 	done
 }
