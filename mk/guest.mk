@@ -32,4 +32,5 @@ check-guests: | $(AFTER_ANY_SETUP)
 check-guest-script: | $(AFTER_ANY_SETUP)
 	@OUTPUT=$(OUT) bats $(BATS_ARGS) tests/self/guest
 
+CLEAN += guest
 .PHONY: setup-cross run_guest check-guests check-guest-script

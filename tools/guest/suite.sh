@@ -61,7 +61,7 @@ fetch_sysroot() {
 
 # Installs the suite into $run/suite. Each architecture keeps its build folder between runs.
 build_suite() (
-	[ -z "${OUTPUT:-}" ] || OUTPUT=$(readlink -m -- "$OUTPUT")
+	[ -z "${OUTPUT:-}" ] || OUTPUT=$(realpath -m --relative-base="$checkout" -- "$OUTPUT")
 	cd "$checkout" || exit 2
 	build=${OUTPUT:-build}/guest/$arch
 	mkdir -p "$build" || die "cannot build in $build; set OUTPUT to another folder"
