@@ -27,7 +27,8 @@ static const struct subject subjects[] = {
 static const struct probe *set_probe(struct test *t, const struct object *program)
 {
 	const void **libc = memo(t, "libc of %s", program->path);
-	const char *place = pool_printf(t->pool, "%s:typed=inet_pton", t->group);
+	/* perf refuses an event name that any group has. */
+	const char *place = pool_printf(t->pool, "%s:%s=inet_pton", t->group, t->group);
 	const struct outcome *added;
 	const struct probe *probe;
 
@@ -38,7 +39,7 @@ static const struct probe *set_probe(struct test *t, const struct object *progra
 	added = run_perf(t, test_perf(t), LIST("probe", "-x", *libc, "-a", place));
 	if (!added || !must(t, !outcome_check(added, "perf probe")))
 		return NULL;
-	probe = probe_find(t->pool, t->group, "typed");
+	probe = probe_find(t->pool, t->group, t->group);
 	return must(t, probe && !probe_hold(t->pool, probe)) ? probe : NULL;
 }
 

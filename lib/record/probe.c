@@ -39,31 +39,34 @@ int sites_add_function(struct pool *pool, struct sites *sites, struct object *ob
 	return 0;
 }
 
-/* tracefs cannot quote a path, so it gets the name of a descriptor. */
-static int define_site(const char *group, const char *name, const struct site *site, bool on_return)
+/* tracefs cannot quote a path, so it gets the name of the descriptor @fd. */
+static int define_site(struct pool *pool, const char *event, const struct site *site, int fd)
 {
-	struct pool *pool = pool_new(NULL);
-	const int fd = pool_fd(pool, open(site->path, O_PATH | O_CLOEXEC));
-	int ret;
-
 	if (fd < 0)
-		ret = error_set(errno, "%s", site->path);
-	else
-		ret = file_append(UPROBE_EVENTS,
-				  pool_printf(pool, "%c:%s/%s /proc/self/fd/%d:0x%" PRIx64 "\n",
-					      on_return ? 'r' : 'p', group, name, fd,
-					      site->offset));
-	pool_free(pool);
-	return ret ? error_wrap("cannot probe %s at 0x%" PRIx64, site->path, site->offset) : 0;
+		error_set(errno, "%s", site->path);
+	else if (!file_append(UPROBE_EVENTS,
+			      pool_printf(pool, "%s /proc/self/fd/%d:0x%" PRIx64 "\n", event, fd,
+					  site->offset)))
+		return 0;
+	return error_wrap("cannot probe %s at 0x%" PRIx64, site->path, site->offset);
 }
 
 const struct probe *probe_add(struct pool *pool, const char *group, const char *name,
 			      const struct sites *sites, bool on_return)
 {
-	for (size_t i = 0; i < sites->count; i++)
-		if (define_site(group, name, &sites->items[i], on_return))
-			return NULL;
-	return probe_find(pool, group, name);
+	struct pool *files = pool_new(NULL);
+	const char *event = pool_printf(files, "%c:%s/%s", on_return ? 'r' : 'p', group, name);
+	int fd = -1, ret = 0;
+
+	/* No two files share a number: two equal lines in the listing make every perf probe fail.
+	 */
+	for (size_t i = 0; !ret && i < sites->count; i++) {
+		if (!i || !equal(sites->items[i].path, sites->items[i - 1].path))
+			fd = pool_fd(files, open(sites->items[i].path, O_PATH | O_CLOEXEC));
+		ret = define_site(files, event, &sites->items[i], fd);
+	}
+	pool_free(files);
+	return ret ? NULL : probe_find(pool, group, name);
 }
 
 const struct probe *probe_find(struct pool *pool, const char *group, const char *name)
