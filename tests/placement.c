@@ -106,7 +106,7 @@ static const struct group groups[] = {
 	  placed },
 	{ "clone-returns", LIST(ONE_OF_EACH),
 	  LIST("twin%return", "cloned%return", "twin@place.c%return"), placed },
-	{ "cold", LIST(ONE_OF_EACH), LIST("hotcold:4", "hotcold:8"), lines },
+	{ "cold", LIST(ONE_OF_EACH), LIST("hotcold:4", "hotcold:9"), lines },
 	{ "inlined-beside-cold", LIST(ONE_OF_EACH), LIST("stir"), placed },
 	{ "symbols", LIST(ONE_OF_EACH), LIST("nickname", "nickname:4", "bare", "bare%return"),
 	  placed },

@@ -122,11 +122,11 @@ static void instruction_stays_whole(struct test *t)
 		return;
 	added = run_perf(t, &prober->perf,
 			 LIST("probe", "-x", prober->object->path, "-a",
-			      pool_printf(t->pool, "%s:inside=constant+%zu", t->group,
+			      pool_printf(t->pool, "%s:%s=constant+%zu", t->group, t->group,
 					  offset_inside_instruction(prober->object, function))));
 	if (!added)
 		return;
-	options.probes = PROBES(probe_find(t->pool, t->group, "inside"));
+	options.probes = PROBES(probe_find(t->pool, t->group, t->group));
 	options.command.argv = LIST(prober->object->path);
 	if (!check(t, !added->status == !!*options.probes, "perf's exit status is untrue") ||
 	    added->status)

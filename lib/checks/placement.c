@@ -115,7 +115,9 @@ void expect_refusals(struct test *t, const struct prober *prober, const char *co
 const struct probe *expect_added(struct test *t, const struct prober *prober,
 				 const struct answer *answer, size_t *nr_sites)
 {
-	const char *event = pool_printf(t->pool, "at%zu", tracefs_list(t->pool, t->group).count);
+	/* perf refuses an event name that any group has. */
+	const char *event =
+		pool_printf(t->pool, "%s_%zu_at", t->group, tracefs_list(t->pool, t->group).count);
 	struct definition definition;
 	struct reply reply = { 0 };
 	const struct probe *probe;
@@ -133,7 +135,7 @@ const struct probe *expect_added(struct test *t, const struct prober *prober,
 	/* perf may put "__return" after the name. */
 	for (size_t i = 0; i < listed.count; i++)
 		if (definition_parse(t->pool, listed.items[i], &definition) &&
-		    equal(split(t->pool, definition.event, "_").items[0], event))
+		    starts_with(definition.event, event))
 			*PUSH(t->pool, reply.items, reply.count) = definition;
 	*nr_sites = reply.count;
 	expect_reply(t, prober, answer, &reply);
