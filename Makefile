@@ -84,8 +84,8 @@ $(OUT)/tests/%: $(OUT)/obj/tests/%.o $(LIBRARY)
 $(OUT)/tools/%: $(OUT)/obj/tools/%.o $(LIBRARY)
 	$(link)
 
-$(OUT)/known-faults: $(sort $(wildcard tests/known-faults*)) | $(SETTINGS)
-	$(Q)cat $^ >$@
+$(OUT)/known-faults: tests/known-faults | $(SETTINGS)
+	$(Q)cp $< $@
 
 $(OUT)/run_tests.sh: run_tests.sh | $(SETTINGS)
 	$(Q)cp $< $@
