@@ -3,7 +3,7 @@
 PACKAGES += time
 BENCHES ?= $(filter-out bench/common.sh,$(sort $(wildcard bench/*.sh)))
 
-bench: all
+bench: all $(OUT)/self/resolve
 	@status=0; for script in $(BENCHES); do \
 		BUILD=$(call quote,$(abspath $(OUT))) sh $$script || status=1; done; exit $$status
 

@@ -1,0 +1,73 @@
+#!/bin/sh
+# SPDX-License-Identifier: GPL-2.0
+# usage: score.sh [--whole] BUILD [NAME...]
+#
+# Counts the mutants of BUILD/mutants/perf that the suite in BUILD catches: docs/mutants.md.
+# Exits 1 if one is missed, or if a known fault excuses what one does.
+set -u
+
+die() {
+	echo "score.sh: $*" >&2
+	exit 2
+}
+
+stop=--fail-fast
+[ "${1:-}" != --whole ] || { stop= && shift; }
+[ -x "${1:-}/mutants/perf" ] || die "usage: score.sh [--whole] BUILD [NAME...]"
+build=$(realpath -- "$1")
+shift
+for name; do
+	grep -qxF -- "$name" "$build/mutants/names" || die "there is no mutant '$name'"
+done
+# shellcheck disable=SC2046 # a list of names
+[ $# -gt 0 ] || set -- $(cat "$build/mutants/names")
+work=$(mktemp -d) || exit 2
+trap 'rm -rf "$work"' EXIT
+trap 'exit 130' INT TERM
+ln -s "$build/mutants/perf" "$work/mutant"
+
+# suite NAME ARG...: the suite is given only a perf, and never learns the mutant's name.
+suite() {
+	printf '#!/bin/sh\nPERF_FAULT=%s exec "%s" "$@"\n' "$1" "$work/mutant" >"$work/perf"
+	chmod +x "$work/perf"
+	shift
+	PERF=$work/perf "$build/run_tests.sh" "$@" >"$work/tap" 2>"$work/log"
+}
+
+first_failure() {
+	awk '/^not ok / { print $4; exit }' "$work/tap"
+}
+
+# The known faults that excuse a case now, though they did not with every mutant off.
+hiding() {
+	awk '$1 == "ok" && $5 == "XFAIL" {
+		for (i = split($6, ids, ","); i; i--)
+			if (NR == FNR)
+				usual[$3, ids[i]]
+			else if (!(($3, ids[i]) in usual) && !told[ids[i]]++)
+				printf " %s (%s)", ids[i], $3
+	}' "$work/stock" "$work/tap"
+}
+
+suite '' || { cat "$work/log" >&2 && die "the suite must pass with every mutant off"; }
+! grep -q 'SKIP needs root' "$work/tap" || die "run it as root"
+cp "$work/tap" "$work/stock"
+
+caught=0 hidden=0
+for name; do
+	suite "$name" $stop
+	failure=$(first_failure) excuses=$(hiding)
+	if [ -n "$failure" ] && ! suite "$name" "$failure" && [ -n "$(first_failure)" ] &&
+		suite '' "$failure"; then
+		echo "caught $name: $failure"
+		caught=$((caught + 1))
+	else
+		echo "MISSED $name${failure:+: $failure did not repeat}"
+	fi
+	if [ -n "$excuses" ]; then
+		echo "HIDDEN $name, in part, by$excuses"
+		hidden=$((hidden + 1))
+	fi
+done
+echo "caught $caught of $#; known faults hid part of $hidden"
+[ $caught = $# ] && [ $hidden = 0 ]
