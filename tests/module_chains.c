@@ -41,7 +41,7 @@ static void add_sites(struct test *t, const struct live *live, const struct inst
 	const uint64_t end = symbol->address + symbol->size;
 	struct cfi_row row;
 
-	for (uint64_t at = symbol->entry; at < end && cfi_row_at(live->module->object, at, &row);
+	for (uint64_t at = symbol->entry; at < end && padded_row_at(live->module->object, at, &row);
 	     at = row.end)
 		add_site(t, live, sites, at);
 	check(t, sites->count > 2, "only %zu probes could be set by the CFI", sites->count);

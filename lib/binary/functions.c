@@ -7,9 +7,6 @@
 #include "binary/source.h"
 #include "binary/symbols.h"
 
-/* Room for the no-ops of -fpatchable-function-entry. */
-#define MAX_PADDING 32
-
 struct search {
 	struct pool *pool;
 	struct object *object;

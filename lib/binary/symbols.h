@@ -5,6 +5,9 @@
 
 #include "binary/object.h"
 
+/* Room for the no-ops that -fpatchable-function-entry puts after a symbol. */
+#define MAX_PADDING 32
+
 struct symbol {
 	/* Without the version. */
 	const char *name;

@@ -6,7 +6,6 @@
 #include <string.h>
 
 #include "base/file.h"
-#include "binary/cfi.h"
 #include "frames/align.h"
 #include "record/kprobe.h"
 
@@ -17,6 +16,16 @@ const struct route kernel_routes[2] = {
 	{ .name = "native", .source = NATIVE, .unwinder = FP, .kernel = true },
 	{ .name = "script", .source = SCRIPT, .unwinder = FP, .kernel = true },
 };
+
+bool padded_row_at(struct object *object, uint64_t address, struct cfi_row *row)
+{
+	const struct symbol *symbol = symbol_at(object, address);
+
+	while (!cfi_row_at(object, address, row))
+		if (!symbol || ++address > symbol->address + MAX_PADDING)
+			return false;
+	return true;
+}
 
 /* Where the architecture names its branches, a kprobe on one has crashed emulated kernels. */
 static bool is_risky_branch(struct object *object, uint64_t address)
@@ -149,14 +158,14 @@ static bool find_site(struct hearing *h)
 /* Whether the function keeps a frame record, but has none at the probe. */
 static bool outside_frame_record(const struct hearing *h)
 {
-	const struct object *object = h->module->object;
+	struct object *object = h->module->object;
 	const struct symbol *symbol = h->host->symbol;
 	struct cfi_row row;
 
-	if (!cfi_row_at(object, h->site, &row) || row.has_record)
+	if (!padded_row_at(object, h->site, &row) || row.has_record)
 		return false;
 	for (uint64_t at = symbol->address;
-	     at < symbol->address + symbol->size && cfi_row_at(object, at, &row); at = row.end)
+	     at < symbol->address + symbol->size && padded_row_at(object, at, &row); at = row.end)
 		if (row.has_record)
 			return true;
 	return false;
@@ -168,17 +177,17 @@ static bool frame_is_incomplete(const struct hearing *h, const struct cfi_row *h
 	struct cfi_row row;
 
 	return h->site < body ||
-	       (cfi_row_at(h->module->object, body, &row) && row.cfa_offset != here->cfa_offset);
+	       (padded_row_at(h->module->object, body, &row) && row.cfa_offset != here->cfa_offset);
 }
 
 static const char *circumstance(const struct hearing *h)
 {
-	const struct object *object = h->module->object;
+	struct object *object = h->module->object;
 	struct cfi_row row;
 
 	if (h->truth->beneath_return_probe)
 		return " [a return probe is set]";
-	if (!h->host || !cfi_row_at(object, h->site, &row))
+	if (!h->host || !padded_row_at(object, h->site, &row))
 		return "";
 	if (row.end - h->site <= object->arch->kprobe_bias)
 		return " [the CFI changes between the probe and the address reported for it]";
