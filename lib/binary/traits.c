@@ -108,6 +108,28 @@ static bool shares_an_address(const struct subject *s)
 	return s->answer->shared;
 }
 
+static bool begins_in_inlined_code(const struct subject *s)
+{
+	const struct instance *inner;
+
+	if (!s->instance || s->answer->place.form != PLACE_LINE)
+		return false;
+	inner = instance_holding(s->instance->unit, s->address);
+	for (; inner && inner != s->instance; inner = inner->caller)
+		if (inner->caller == s->instance)
+			return instance_called(inner).line !=
+			       s->answer->place.number + (s->answer->place.function ? instance_declared(s->instance).line : 0);
+	return false;
+}
+
+static bool is_padded(const struct subject *s)
+{
+	const struct symbol *symbol = symbol_at(s->object, s->address);
+
+	return s->instance && !s->instance->caller && symbol &&
+	       s->instance->entry > symbol->address && s->instance->entry <= symbol->address + MAX_PADDING;
+}
+
 static bool offset_differs(const struct subject *s)
 {
 	uint64_t offset;
@@ -136,6 +158,8 @@ static const struct {
 	{ outside_text, "outside .text" },
 	{ has_cold_part, "in a function that has a .cold part" },
 	{ shares_an_address, "one of its addresses begins another line too" },
+	{ begins_in_inlined_code, "it begins in code that is inlined on another line" },
+	{ is_padded, "no-ops lie between its symbol and its DWARF entry" },
 	{ has_abstract_origin, "a copy of an abstract function" },
 	{ origin_elsewhere, "declared in another unit than its code" },
 	{ has_discarded_copy, "the linker discarded a copy of it" },

@@ -172,9 +172,10 @@ const char *as_file_line(struct test *t, struct object *object, const char *plac
 const char *as_offset(struct test *t, struct object *object, const char *place)
 {
 	const struct target *copy = first_copy(t, test_resolve(t, object, place));
+	const struct symbol *function = copy ? symbol_at(object, copy->instance->entry) : NULL;
 
-	if (!copy)
+	if (!copy || !check(t, function, "%s lies in no symbol", place))
 		return NULL;
 	return pool_printf(t->pool, "%.*s+%" PRIu64, (int)strcspn(place, ":"), place,
-			   *copy->addresses - copy->instance->entry);
+			   *copy->addresses - function->address);
 }
