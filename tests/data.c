@@ -2,7 +2,7 @@
 /*
  * What a probe fetches is what the program had. fixtures/data.c says where to probe and what to
  * fetch, and then tells each value; perf probe adds the event, perf record runs the program, and
- * perf script must print those values, with their names, widths and signs.
+ * perf script or perf trace must print those values, with their names, widths and signs.
  *
  * Each recorded event costs the kernel a teardown, so a topic runs only on the rows that differ in
  * what it depends on.
@@ -39,9 +39,18 @@ static const struct topic topics[] = {
 	{ 0 },
 };
 
+/* perf trace has a printer of its own. */
+static const struct topic traced[] = {
+	{ "arguments", LIST("gcc-O0") },
+	{ "members", LIST("gcc-O0") },
+	{ "retval", LIST("gcc-O0") },
+	{ 0 },
+};
+
 static void define(struct suite *suite)
 {
-	add_value_cases(suite, "data", topics);
+	add_value_cases(suite, "data", topics, false);
+	add_value_cases(suite, "data", traced, true);
 }
 
 int main(int argc, char **argv)

@@ -27,6 +27,11 @@ static void lines_agree(struct test *t)
 	expect_lines(t, prober_of_fixture(t, "place"), t->data);
 }
 
+static void ranges_agree(struct test *t)
+{
+	expect_ranges(t, prober_of_fixture(t, "place"), "walk");
+}
+
 static void define(struct suite *suite)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(subjects); i++) {
@@ -39,6 +44,11 @@ static void define(struct suite *suite)
 			add_case(suite, c, "%s.%s", *row, subjects[i].name);
 		}
 	}
+	add_case(suite,
+		 (struct test_case){ .run = ranges_agree,
+				     .needs = NEED_PERF,
+				     .build = suite_build(suite, "gcc-O0") },
+		 "gcc-O0.ranges");
 }
 
 int main(int argc, char **argv)

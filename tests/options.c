@@ -8,6 +8,7 @@
 #include "probetest.h"
 
 #define CONFIG "[call-graph]\nrecord-mode = dwarf\ndump-size = 16384\n"
+#define OWN_FRAME "-F", "tid,event,ip,sym,symoff,dso"
 #define RECORD(...) .source = SCRIPT, .options = LIST(__VA_ARGS__)
 #define TRACING(...) .source = TRACE, .options = LIST(__VA_ARGS__)
 #define NO_OPTIONS(from) .source = (from), .options = LIST(NULL)
@@ -30,6 +31,10 @@ static const struct route ways[] = {
 	{ "script.fp.term-max-stack-126", RECORD("-g"), .terms = "max-stack=126",
 	  .max_stack = 126 },
 
+	{ "script.fp.term-none", RECORD("-g"), .terms = "call-graph=no",
+	  .script_options = LIST(OWN_FRAME), .max_stack = 1 },
+	{ "script.fp.hidden", SCRIPT, .script_options = LIST(OWN_FRAME, "-G"), .max_stack = 1 },
+
 	{ "script.dwarf.defaults", SCRIPT, .unwinder = DWARF },
 	{ "script.dwarf.no-inline", SCRIPT, .unwinder = DWARF, .no_inline = true },
 	{ "script.dwarf.inline", SCRIPT, .unwinder = DWARF, .script_options = LIST("--inline") },
@@ -48,6 +53,8 @@ static const struct route ways[] = {
 	{ "trace.fp.kernel-limit", TRACE, .unwinder = FP },
 	{ "trace.fp.max-stack-1", TRACE, .unwinder = FP, .max_stack = 1 },
 	{ "trace.fp.max-stack-3", TRACE, .unwinder = FP, .max_stack = 3 },
+	{ "trace.fp.min-stack-3",
+	  TRACING("--call-graph", "fp", "--min-stack", "3", "--max-stack", "3"), .max_stack = 3 },
 	{ "trace.fp.term", NO_OPTIONS(TRACE), .terms = "call-graph=fp" },
 	{ "trace.fp.term-max-stack-3", NO_OPTIONS(TRACE), .terms = "max-stack=3", .max_stack = 3 },
 	{ "trace.fp.term-over-option", TRACING("--call-graph", "fp", "--max-stack", "2"),

@@ -13,6 +13,7 @@ static const struct scene scenes[] = {
 	{ .shape = "exec" },
 	{ .shape = "exec-higher", .circumstance = "libc lay lower before the exec" },
 	{ .shape = "library" },
+	{ .shape = "split-mapping" },
 	{ .shape = "dlopen" },
 	{ .shape = "dlopen-again", .circumstance = "another library was there before" },
 };

@@ -54,7 +54,7 @@ static void define(struct suite *suite)
 	c.run = come_from_cache;
 	c.needs |= NEED_UPROBES;
 	add_case(suite, c, "cached");
-	add_value_cases(suite, "sdt", topics);
+	add_value_cases(suite, "sdt", topics, false);
 }
 
 int main(int argc, char **argv)

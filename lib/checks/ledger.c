@@ -70,6 +70,12 @@ bool told_value_lost_sign(const struct told_value *told, const char *text)
 		       (strtoull(told->value, NULL, 10) & ~0ULL >> (64 - width));
 }
 
+bool told_value_gained_sign(const struct told_value *told, const char *text)
+{
+	return *told->type != 's' && *text == '-' &&
+	       strtoull(text, NULL, 10) == strtoull(told->value, NULL, 10);
+}
+
 bool told_type_is(const struct told_value *told, const char *type)
 {
 	if (!type)

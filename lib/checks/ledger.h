@@ -34,6 +34,8 @@ int ledger_parse(struct pool *pool, const char *output, const char *topic, struc
 bool told_value_is(const struct told_value *told, const char *text);
 /* Whether @text is a negative value's bits, read as unsigned. */
 bool told_value_lost_sign(const struct told_value *told, const char *text);
+/* Whether it is an unsigned value's 64 bits, read as signed. */
+bool told_value_gained_sign(const struct told_value *told, const char *text);
 /* Whether the kernel's @type for the argument, NULL for its default, has the right width and sign.
  */
 bool told_type_is(const struct told_value *told, const char *type);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* expect_lines() of placement.h. */
+/* expect_lines() and expect_ranges() of placement.h. */
 #include <string.h>
 
 #include "base/file.h"
@@ -178,21 +178,77 @@ static void check_file_listing(struct survey *s)
 		compare_offers(s, line, listing_offers(&by_file, first + line));
 }
 
+/* Lists the whole function. */
+static bool survey(struct survey *s)
+{
+	struct test *t = s->t;
+
+	s->function = s->prober ? test_resolve(t, s->prober->object, s->name) : NULL;
+	if (!s->function ||
+	    !check(t, census_last_line(s->function), "the resolver finds no lines of %s", s->name))
+		return false;
+	for (size_t i = 0; !s->declared.file && i < s->function->count; i++)
+		if (s->function->targets[i].instance)
+			s->declared = instance_declared(s->function->targets[i].instance);
+	s->traits = answer_traits(t->pool, s->prober->object, s->function);
+	if (!list(s, s->name, &s->listing))
+		return false;
+	check_text(s);
+	return true;
+}
+
 void expect_lines(struct test *t, const struct prober *prober, const char *function)
 {
 	struct survey s = { .t = t, .prober = prober, .name = function };
 
-	s.function = prober ? test_resolve(t, prober->object, function) : NULL;
-	if (!s.function ||
-	    !check(t, census_last_line(s.function), "the resolver finds no lines of %s", function))
+	if (!survey(&s))
 		return;
-	for (size_t i = 0; !s.declared.file && i < s.function->count; i++)
-		if (s.function->targets[i].instance)
-			s.declared = instance_declared(s.function->targets[i].instance);
-	s.traits = answer_traits(t->pool, prober->object, s.function);
-	if (!list(&s, function, &s.listing))
-		return;
-	check_text(&s);
 	check_lines(&s);
 	check_file_listing(&s);
+}
+
+/* @range starts at the function's line @first, and has @count lines, or with @open at least that.
+ */
+static void check_range(struct survey *s, const char *range, unsigned int first, size_t count,
+			bool open)
+{
+	struct listing part = { 0 };
+	unsigned int base;
+
+	if (!list(s, range, &part) ||
+	    !check(s->t, open ? part.count >= count : part.count == count,
+		   "%s: -L shows %zu lines, not %zu", range, part.count, count))
+		return;
+	base = part.function ? 0 : s->declared.line;
+	for (size_t i = 0; i < count; i++) {
+		const struct listed_line *got = &part.lines[i],
+					 *whole = &s->listing.lines[first + i];
+
+		check(s->t,
+		      got->number == base + whole->number && equal(got->text, whole->text) &&
+			      got->offered == whole->offered,
+		      "%s: -L shows line %u otherwise than in the whole function", range,
+		      whole->number);
+	}
+}
+
+void expect_ranges(struct test *t, const struct prober *prober, const char *function)
+{
+	struct survey s = { .t = t, .prober = prober, .name = function };
+	const unsigned int first = 4;
+
+	if (!survey(&s) || !check(t, s.listing.count > first + 3, "%s is too short", function))
+		return;
+	for (int way = 0; way < 3; way++) {
+		const char *file = base_name(s.declared.file);
+		const char *const names[] = { function,
+					      pool_printf(t->pool, "%s@%s", function, file), file };
+		const unsigned int from = first + (names[way] == file ? s.declared.line : 0);
+		const char *start = pool_printf(t->pool, "%s:%u", names[way], from);
+
+		check_range(&s, pool_printf(t->pool, "%s-%u", start, from + 2), first, 3, false);
+		check_range(&s, pool_printf(t->pool, "%s+3", start), first, 3, false);
+		check_range(&s, pool_printf(t->pool, "%s+1", start), first, 1, false);
+		check_range(&s, start, first, s.listing.count - first, true);
+	}
 }

@@ -76,6 +76,16 @@ static void judge_event(const struct stage *stage, struct object *object, const 
 	      shown, nr_sites, request);
 }
 
+/* An event in another file, which is listed first: nothing of it may rub off on the others. */
+static bool add_neighbour(const struct stage *stage)
+{
+	const char *request = pool_printf(stage->t->pool, "%s:a_TAG=main", stage->tag);
+	const struct outcome *added =
+		stage_probe(stage_new(stage->t, "chain", ""), LIST("-a", request));
+
+	return added && must(stage->t, !outcome_check(added, "perf probe"));
+}
+
 void expect_round_trip(const struct stage *stage, const char *const *requests, bool by_file)
 {
 	struct object *object = stage ? test_object(stage->t, stage->path) : NULL;
@@ -85,7 +95,7 @@ void expect_round_trip(const struct stage *stage, const char *const *requests, b
 	struct strings args;
 	size_t count = 0;
 
-	if (!object)
+	if (!object || !add_neighbour(stage))
 		return;
 	args = (struct strings){ .pool = stage->t->pool };
 	for (const char *const *request = requests; *request; request++) {

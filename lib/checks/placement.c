@@ -63,17 +63,44 @@ void expect_reply(struct test *t, const struct prober *prober, const struct answ
 		note(t, "%s\n%s", answer->place.text, evidence);
 }
 
-static const struct answer *read_place(struct test *t, struct object *object, const char *text)
+/* perf must leave the inlined copies alone, and may do so with all of a function that has one. */
+static void drop_inlined(struct answer *answer)
+{
+	size_t kept = 0;
+
+	for (size_t i = 0; i < answer->count; i++)
+		if (!answer->targets[i].instance || !answer->targets[i].instance->caller)
+			answer->targets[kept++] = answer->targets[i];
+	if (kept < answer->count)
+		answer->duty = kept ? MAY_REFUSE : MUST_REFUSE;
+	answer->count = kept;
+}
+
+static const struct answer *read_place(struct test *t, const struct prober *prober,
+				       const char *text)
 {
 	const char *means = strstr(text, MEANS);
-	const struct answer *answer = test_resolve(t, object, means ? means + strlen(MEANS) : text);
-	struct answer *renamed;
+	const struct strings meant = split(t->pool, means ? means + strlen(MEANS) : text, " ");
+	struct answer *all = pool_alloc(t->pool, sizeof(*all));
 
-	if (!answer || !means)
-		return answer;
-	renamed = pool_copy(t->pool, answer, sizeof(*answer));
-	renamed->place.text = pool_strndup(t->pool, text, (size_t)(means - text));
-	return renamed;
+	for (size_t i = 0; i < meant.count; i++) {
+		const struct answer *one = test_resolve(t, prober->object, meant.items[i]);
+
+		if (!one)
+			return NULL;
+		if (!i) {
+			*all = *one;
+			all->targets = NULL;
+			all->count = 0;
+		}
+		for (size_t j = 0; j < one->count; j++)
+			*PUSH(t->pool, all->targets, all->count) = one->targets[j];
+	}
+	if (means)
+		all->place.text = pool_strndup(t->pool, text, (size_t)(means - text));
+	if (list_has(prober->options.items, "--no-inlines"))
+		drop_inlined(all);
+	return all;
 }
 
 /* Judges them all. Returns how many of them the file has, or -1. */
@@ -85,7 +112,7 @@ static int judge_places(struct test *t, const struct prober *prober, const char 
 	int existing = 0;
 
 	for (; places && *places; places++) {
-		const struct answer *answer = read_place(t, prober->object, *places);
+		const struct answer *answer = read_place(t, prober, *places);
 
 		if (!answer)
 			return -1;

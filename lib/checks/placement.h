@@ -28,7 +28,8 @@ void expect_reply(struct test *t, const struct prober *prober, const struct answ
 		  const struct reply *reply);
 /*
  * perf is right about each of the @places, which end in NULL; the file must have at least one of
- * them. "TEXT means PLACE" gives perf a TEXT that the resolver does not read, such as a wildcard.
+ * them. "TEXT means PLACE..." gives perf a TEXT that the resolver does not read, such as a
+ * wildcard.
  */
 void expect_places(struct test *t, const struct prober *prober, const char *const *places);
 /* The same for places of which the file has none. */
@@ -38,6 +39,9 @@ void expect_refusals(struct test *t, const struct prober *prober, const char *co
  * line if and only if -D accepts it, and -D is right.
  */
 void expect_lines(struct test *t, const struct prober *prober, const char *function);
+
+/* Each way to ask -L for some lines of @function gives those lines of its whole listing. */
+void expect_ranges(struct test *t, const struct prober *prober, const char *function);
 
 /*
  * Has perf add a uprobe in the batch's group, and judges the @nr_sites definitions that the kernel

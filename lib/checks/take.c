@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "checks/take.h"
 
+#include "base/file.h"
 #include "perf/definition.h"
 #include "record/tracefs.h"
 
@@ -63,13 +64,13 @@ static int deal_samples(struct take *take, const char *text)
 		struct take_part *part = take->parts;
 		struct fetched sample;
 
-		if (fields_parse(pool, lines.items[i], &sample))
+		if ((take->traced ? fields_parse_traced : fields_parse)(pool, lines.items[i],
+									&sample))
 			return -1;
 		while (part < take->parts + take->count && !equal(part->event, sample.event))
 			part++;
 		if (part == take->parts + take->count)
-			return error_set(0, "perf script shows %s, which was not recorded",
-					 sample.event);
+			return error_set(0, "perf shows %s, which was not recorded", sample.event);
 		*PUSH(pool, part->samples, part->nr_samples) = sample;
 	}
 	return 0;
@@ -84,7 +85,13 @@ static int shoot(struct take *take)
 
 	if (outcome_check(run, "the fixture"))
 		return -1;
-	strings_extend(&record, LIST("record", "--no-bpf-event", "-B", "-N", "-o", "perf.data"));
+	if (take->traced &&
+	    file_append(pool_printf(record.pool, "%s/.perfconfig", stage->perf->dir),
+			"[trace]\nshow_zeros = yes\n"))
+		return -1;
+	strings_extend(&record, take->traced ? LIST("trace", "--no-syscalls", "--sort-events") :
+					       LIST("record", "--no-bpf-event", "-B", "-N", "-o",
+						    "perf.data"));
 	for (size_t i = 0; i < take->count; i++) {
 		if (read_ledger(stage, run, &take->parts[i]) ||
 		    add_probe(stage, &take->parts[i], i))
@@ -101,16 +108,19 @@ static int shoot(struct take *take)
 	for (size_t i = 0; run && i < take->count; i++)
 		if (read_ledger(stage, run, &take->parts[i]))
 			return -1;
+	if (run && take->traced)
+		return deal_samples(take, run->err);
 	run = run ? run_step(take, LIST("script", "-i", "perf.data", "-F", "event,trace")) : NULL;
 	return run ? deal_samples(take, run->out) : -1;
 }
 
-const struct take *take_new(const struct stage *stage, const char *const *topics)
+const struct take *take_new(const struct stage *stage, const char *const *topics, bool traced)
 {
 	struct pool *pool = stage->t->pool;
 	struct take *take = pool_alloc(pool, sizeof(*take));
 
 	take->stage = stage;
+	take->traced = traced;
 	take->ran.pool = pool;
 	for (; *topics; topics++)
 		PUSH(pool, take->parts, take->count)->topic = *topics;

@@ -22,15 +22,17 @@ struct take_part {
 
 struct take {
 	const struct stage *stage;
+	/* By perf trace, and not by perf record and perf script. */
+	bool traced;
 	struct take_part *parts;
 	size_t count;
-	/* The command lines of perf record and perf script. */
+	/* perf's command lines after those that add the probes. */
 	struct strings ran;
 	/* What spoilt the whole take, or NULL. */
 	const char *error;
 };
 
 /* Fails no case, since it serves several: each finds its own part's fate in the result. */
-const struct take *take_new(const struct stage *stage, const char *const *topics);
+const struct take *take_new(const struct stage *stage, const char *const *topics, bool traced);
 
 #endif

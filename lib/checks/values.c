@@ -9,6 +9,7 @@
 struct value_case {
 	const char *program, *topic;
 	const struct topic *all;
+	bool traced;
 };
 
 struct trial {
@@ -109,6 +110,9 @@ static void judge_sample(const struct trial *trial, const struct told_hit *hit,
 		else if (told_value_lost_sign(told, value))
 			fail(trial->t, "%s, the %s %s, is printed without its sign as %s",
 			     told->fetch, told->type, told->value, value);
+		else if (told_value_gained_sign(told, value))
+			fail(trial->t, "%s, the %s %s, is printed with a sign as %s", told->fetch,
+			     told->type, told->value, value);
 		else
 			check(trial->t, told_value_is(told, value),
 			      "%s reads %s, but was the %s %s%s%s", told->fetch, value, told->type,
@@ -118,7 +122,7 @@ static void judge_sample(const struct trial *trial, const struct told_hit *hit,
 
 static const struct take *take_of_row(struct test *t, const struct value_case *c)
 {
-	const void **known = memo(t, "take %s", t->build->name);
+	const void **known = memo(t, "take %s %d", t->build->name, c->traced);
 	struct strings topics = { .pool = t->pool };
 	const struct stage *stage;
 
@@ -128,7 +132,7 @@ static const struct take *take_of_row(struct test *t, const struct value_case *c
 		if (list_has(topic->rows, t->build->name))
 			strings_add(&topics, topic->name);
 	stage = stage_new(t, c->program, "");
-	return *known = stage ? take_new(stage, topics.items) : NULL;
+	return *known = stage ? take_new(stage, topics.items, c->traced) : NULL;
 }
 
 static void values_are_true(struct test *t)
@@ -166,11 +170,12 @@ static void values_are_true(struct test *t)
 		judge_sample(&trial, &part->ledger.hits[i], &part->samples[i]);
 }
 
-void add_value_cases(struct suite *suite, const char *program, const struct topic *topics)
+void add_value_cases(struct suite *suite, const char *program, const struct topic *topics,
+		     bool traced)
 {
 	for (const struct build *const *build = suite_builds(suite); *build; build++) {
 		for (const struct topic *topic = topics; topic->name; topic++) {
-			const struct value_case data = { program, topic->name, topics };
+			const struct value_case data = { program, topic->name, topics, traced };
 			const struct test_case c = {
 				.run = values_are_true,
 				.needs = NEED_PERF | NEED_UPROBES,
@@ -179,7 +184,8 @@ void add_value_cases(struct suite *suite, const char *program, const struct topi
 			};
 
 			if (list_has(topic->rows, (*build)->name))
-				add_case(suite, c, "%s.%s", (*build)->name, topic->name);
+				add_case(suite, c, "%s%s.%s", traced ? "trace." : "",
+					 (*build)->name, topic->name);
 		}
 	}
 }

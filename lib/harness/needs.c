@@ -66,7 +66,8 @@ static bool have_own_debug_files(struct test *t)
 bool needs_meet(struct test *t, unsigned int needs)
 {
 	if (t->build && t->build->missing)
-		return skip(t, t->build->missing, "install what is missing and run make again");
+		return skip(t, t->build->missing,
+			    "install what is missing, or widen ROWS, and run make again");
 	if (t->build && equal(t->build->layout, "buildid"))
 		needs |= NEED_OWN_DEBUG_FILES;
 	if (needs & NEED_UPROBES && !have_tracing(t))

@@ -6,12 +6,12 @@
 #include "base/text.h"
 
 /* Strings are not escaped, so one ends at the first quote that ends a word. 0 if it never does. */
-static size_t value_length(const char *value)
+static size_t value_length(const char *value, const char *separator)
 {
 	if (*value != '"')
-		return strcspn(value, " ");
+		return strcspn(value, separator);
 	for (const char *at = value + 1; (at = strchr(at, '"')); at++)
-		if (!at[1] || at[1] == ' ')
+		if (!at[1] || starts_with(at + 1, separator))
 			return (size_t)(at + 1 - value);
 	return 0;
 }
@@ -26,7 +26,7 @@ static bool read_line(struct pool *pool, char *rest, struct fetched *fetched)
 	fetched->event = event;
 	for (rest++; *(rest += strspn(rest, " "));) {
 		const char *name = strsep(&rest, "=");
-		const size_t len = rest ? value_length(rest) : 0;
+		const size_t len = rest ? value_length(rest, " ") : 0;
 
 		if (!len || !*name || strchr(name, ' '))
 			return false;
@@ -42,6 +42,36 @@ int fields_parse(struct pool *pool, const char *line, struct fetched *fetched)
 	*fetched = (struct fetched){ 0 };
 	if (!read_line(pool, trim(pool_strdup(pool, line)), fetched))
 		return error_set(0, "perf script printed a line that is no probe's sample\n%s",
+				 line);
+	return 0;
+}
+
+static bool read_traced(struct pool *pool, char *rest, struct fetched *fetched)
+{
+	const char *head = strsep(&rest, "("), *blank = strrchr(head, ' ');
+
+	fetched->event = blank ? blank + 1 : head;
+	if (!rest || !ends_with(rest, ")") || !strchr(fetched->event, ':'))
+		return false;
+	rest[strlen(rest) - 1] = '\0';
+	while (*(rest += strspn(rest, ", "))) {
+		const char *name = strsep(&rest, ":");
+		const size_t len = rest && *rest++ == ' ' ? value_length(rest, ", ") : 0;
+
+		if (!len || strchr(name, ' '))
+			return false;
+		*PUSH(pool, fetched->fields, fetched->count) =
+			(struct field){ name, pool_strndup(pool, rest, len) };
+		rest += len;
+	}
+	return true;
+}
+
+int fields_parse_traced(struct pool *pool, const char *line, struct fetched *fetched)
+{
+	*fetched = (struct fetched){ 0 };
+	if (!read_traced(pool, trim(pool_strdup(pool, line)), fetched))
+		return error_set(0, "perf trace printed a line that is no probe's sample\n%s",
 				 line);
 	return 0;
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Reads the arguments of probe events from `perf script -F event,trace`. */
+/* Reads the arguments of probe events from `perf script -F event,trace` and from `perf trace`. */
 #ifndef PERF_FIELDS_H
 #define PERF_FIELDS_H
 
@@ -19,6 +19,8 @@ struct fetched {
 
 /* An error if @line has another form. */
 int fields_parse(struct pool *pool, const char *line, struct fetched *fetched);
+/* The same for perf trace's [PREFIX ]GROUP:EVENT(NAME: VALUE, ...). */
+int fields_parse_traced(struct pool *pool, const char *line, struct fetched *fetched);
 /* NULL if there is none of that name. */
 const char *field_value(const struct fetched *fetched, const char *name);
 

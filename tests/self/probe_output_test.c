@@ -87,6 +87,16 @@ static void fields_are_read(struct test *t)
 					   "g:e: (1) a=", "g:e: (1) s=\"open", "g:e: (1) a b=1");
 	     *bad; bad++)
 		check(t, fields_parse(t->pool, *bad, &sample), "'%s' was read", *bad);
+	if (!must(t, !fields_parse_traced(t->pool, " 0.1 a b/7 g:e(a: -1, s: \"x, (y)\", b: 2)",
+					  &sample)))
+		return;
+	same(t, sample.event, "g:e");
+	same(t, field_value(&sample, "s"), "\"x, (y)\"");
+	same(t, field_value(&sample, "b"), "2");
+	for (const char *const *bad =
+		     LIST("", "g:e(", "e(a: 1)", "g:e(a)", "g:e(a:)", "g:e(a:1)", "g:e(s: \"open)");
+	     *bad; bad++)
+		check(t, fields_parse_traced(t->pool, *bad, &sample), "'%s' was read", *bad);
 }
 
 static void ledger_is_read(struct test *t)
