@@ -7,6 +7,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/interrupt.h"
+#include "base/isolate.h"
 #include "base/scratch.h"
 #include "binary/census.h"
 #include "checks/inquiry.h"
@@ -148,9 +150,13 @@ static int run(struct pool *pool, struct object *object, const struct request *r
 	tap_plan(count);
 	tap_diagnose(stdout, pool_printf(pool, "perf %s on %s", version, object->path));
 	for (size_t i = 0; i < count; i++) {
-		struct pool *own = pool_new(pool);
 		const struct answer *answer;
 		const struct reply *reply;
+		struct pool *own;
+
+		if (interrupted())
+			return error_set(0, "interrupted after %zu of %zu places", i, count);
+		own = pool_new(pool);
 
 		if (progress)
 			fprintf(stderr, "%zu of %zu places, %zu wrong\r", i, count, wrong);
@@ -188,6 +194,10 @@ static int serve(struct pool *pool, int argc, char **argv)
 	object = object_open(pool, request.path);
 	if (!object || choose_places(pool, object, &request))
 		return -1;
+	/* As root, perf mounts tracefs and leaves it there. Where this fails, so does that. */
+	if (!geteuid())
+		isolate_mounts();
+	interrupts_catch();
 	return run(pool, object, &request);
 }
 
@@ -199,5 +209,6 @@ int main(int argc, char **argv)
 	if (status < 0)
 		fprintf(stderr, "probeaudit: %s\n", error_text());
 	pool_free(pool);
+	interrupts_resume();
 	return status < 0 ? STATUS_BAD_CALL : status;
 }

@@ -174,6 +174,22 @@ edited_perf() {
 	[ -z "$left" ]
 }
 
+@test "as root it leaves no mount, and after a signal or a closed pipe no file" {
+	need_uprobes
+	mkdir "$TMP/scratch"
+	export TMPDIR=$TMP/scratch
+	# shellcheck disable=SC2016 # for the inner shell
+	run -1 unshare -m sh -c 'umount -at tracefs,debugfs; "$@" && grep tracefs /proc/mounts' - \
+		"$BUILD/tools/probeaudit" "$FIXTURES/gcc-O0/place" plain
+	has_line '^ok 1 plain'
+	"$BUILD/tools/probeaudit" -j 1 "$FIXTURES/gcc-O0/place" | head -n 1
+	[ -z "$(ls "$TMPDIR")" ]
+	# shellcheck disable=SC2016
+	stub_perf <<<'[ $1 != probe ] || kill $PPID; exec "$real" "$@"'
+	run -143 "$BUILD/tools/probeaudit" -j 1 "$FIXTURES/gcc-O0/place"
+	[ -z "$(ls "$TMPDIR")" ]
+}
+
 @test "progress shows on a terminal only" {
 	run -0 script -qec "$(printf '%q ' "$AUDIT" "$PLACE" plain walk)" /dev/null
 	has_line '1 of 2 places'

@@ -6,7 +6,7 @@
 source "$BATS_TEST_DIRNAME/common.bash"
 
 EVENTS=/sys/kernel/tracing/uprobe_events
-CASES=(inet_pton 'backtrace.gcc-O0.*')
+CASES=(inet_pton 'backtrace.gcc-O0.*' names.added lifecycle.del.by-name samples.script.attached)
 
 setup() {
 	need_uprobes
