@@ -80,7 +80,7 @@ static void result_is_the_same(struct test *t)
 	const struct recording *probed;
 	struct sites sites = { 0 };
 
-	if (!unprobed || !must(t, mix))
+	if (!unprobed || !must(t, mix) || !steps_comparisons(t))
 		return;
 	for (uint64_t at = mix->entry; at < mix->address + mix->size; at++)
 		if (starts_line_row(object, at) && can_be_probed(t, object, at) &&

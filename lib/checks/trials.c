@@ -82,12 +82,12 @@ bool route_has_chains(struct test *t, const struct route *route)
 	return walks > 0;
 }
 
-static int try_step(struct test *t, const char *program)
+static int try_step(struct test *t, const char *what)
 {
-	const struct outcome *outcome = run_program(
-		t, LIST(suite_file(t->pool, pool_printf(t->pool, "fixtures/support/%s", program))));
+	const struct outcome *outcome =
+		run_program(t, LIST(suite_file(t->pool, "fixtures/support/step"), what));
 
-	return outcome ? !equal(outcome->out, "not taken\n") : -1;
+	return outcome ? !equal(outcome->out, "lost\n") : -1;
 }
 
 bool can_be_probed(struct test *t, const struct object *object, uint64_t address)
@@ -97,8 +97,17 @@ bool can_be_probed(struct test *t, const struct object *object, uint64_t address
 
 	if (object->arch && object->arch->is_branch && !object_offset_of(object, address, &offset))
 		code = object_bytes(object, offset, LONGEST_BRANCH);
-	if (!code || !object->arch->is_branch(code) || try_once(t, try_step, "step"))
+	if (!code || !object->arch->is_branch(code) || try_once(t, try_step, "branch"))
 		return true;
 	note(t, "no probe is set on a branch, since this machine cannot single-step one");
 	return false;
+}
+
+bool steps_comparisons(struct test *t)
+{
+	const struct arch *arch = arch_host();
+
+	return !arch || !arch->is_branch || try_once(t, try_step, "condition") ||
+	       skip(t, "this machine loses the condition code when it single-steps",
+		    "use real hardware");
 }

@@ -17,5 +17,7 @@ bool route_has_chains(struct test *t, const struct route *route);
  * s390x. The trial uses ptrace, so no fault of uprobes can bring that about.
  */
 bool can_be_probed(struct test *t, const struct object *object, uint64_t address);
+/* The same trial for a comparison. False after skipping the case. */
+bool steps_comparisons(struct test *t);
 
 #endif
