@@ -6,6 +6,9 @@
 #include "binary/stack.h"
 #include "checks/route.h"
 
+/* A return address may lie this far into the frame of the caller. */
+#define SAVE_AREA 256
+
 /* How an entry of a predicted frame-pointer chain differs from a plain frame. */
 struct role {
 	/* It is a stale register or slot that the kernel copies, and may be anything. */

@@ -107,7 +107,15 @@ static void extend(struct pool *pool, struct stack *stack, const struct pc *pcs,
 		*PUSH(pool, stack->pcs, stack->count) = pcs[i];
 }
 
-/* Our unwind may end only where the file says that the stack does, or has no CFI. */
+static bool outruns_dump(const struct pc *top, const struct pc *pc, const struct cfi_row *row)
+{
+	const uint64_t base = row->cfa_on_frame_pointer ? pc->frame_pointer : pc->stack_pointer;
+
+	return top->stack_pointer && base + (uint64_t)row->cfa_offset + SAVE_AREA >
+					     top->stack_pointer + DEFAULT_DUMP_SIZE;
+}
+
+/* Our unwind may end only where the stack or its dump does, or where the file has no CFI. */
 static void settle_end(struct expectation *expected, bool whole)
 {
 	const struct pc *last = &expected->stack.pcs[expected->stack.count - 1];
@@ -116,7 +124,9 @@ static void settle_end(struct expectation *expected, bool whole)
 	const bool has_cfi = pc_locate(last, &address) && cfi_row_at(last->object, address, &row);
 
 	expected->open_ended = !whole || !(last->outermost || (has_cfi && row.outermost));
-	expected->must_go_on = expected->open_ended && (has_cfi || !last->path);
+	expected->must_go_on =
+		expected->open_ended &&
+		(has_cfi ? !outruns_dump(expected->stack.pcs, last, &row) : !last->path);
 }
 
 static struct expectation join(struct pool *pool, const struct call *call, const struct pc *stop,

@@ -10,7 +10,6 @@
 
 #define SMALLEST_PAGE 4096
 #define PERF_DUMP_SIZE 8192
-#define SAVE_AREA 256
 
 static size_t depth_limit(const struct route *route, const struct expectation *expected)
 {

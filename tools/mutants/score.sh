@@ -34,8 +34,18 @@ suite() {
 	PERF=$work/perf "$build/run_tests.sh" "$@" >"$work/tap" 2>"$work/log"
 }
 
-first_failure() {
-	awk '/^not ok / { print $4; exit }' "$work/tap"
+failures() {
+	awk '/^not ok / { print $4 }' "$work/tap"
+}
+
+# Prints the first of the last run's failures that the mutant $1 brings about again, alone.
+proof() {
+	for failure in $(failures); do
+		if ! suite "$1" "$failure" && [ -n "$(failures)" ] && suite '' "$failure"; then
+			echo "$failure"
+			return
+		fi
+	done
 }
 
 # The known faults that excuse a case now, though they did not with every mutant off.
@@ -56,13 +66,17 @@ cp "$work/tap" "$work/stock"
 caught=0 hidden=0
 for name; do
 	suite "$name" $stop
-	failure=$(first_failure) excuses=$(hiding)
-	if [ -n "$failure" ] && ! suite "$name" "$failure" && [ -n "$(first_failure)" ] &&
-		suite '' "$failure"; then
+	failed=$(failures) excuses=$(hiding) failure=$(proof "$name")
+	# A mutant that is a race may first fail a case that it does not fail every time.
+	if [ -z "$failure" ] && [ -n "$failed" ] && [ -n "$stop" ]; then
+		suite "$name"
+		failure=$(proof "$name")
+	fi
+	if [ -n "$failure" ]; then
 		echo "caught $name: $failure"
 		caught=$((caught + 1))
 	else
-		echo "MISSED $name${failure:+: $failure did not repeat}"
+		echo "MISSED $name${failed:+: no failure repeats}"
 	fi
 	if [ -n "$excuses" ]; then
 		echo "HIDDEN $name, in part, by$excuses"
