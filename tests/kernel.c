@@ -119,6 +119,15 @@ static void chain_has_user_part(struct test *t)
 		check(t, walks, "the kernel's chain has no user frames");
 }
 
+/* And where they keep their probes off such instructions. */
+static void write_is_kept(struct test *t)
+{
+	const int keeps = kernel_keeps_writes(t);
+
+	if (keeps >= 0)
+		check(t, keeps, "a probed instruction's write to a saved register is lost");
+}
+
 static void define(struct suite *suite)
 {
 	static const char *const builds[] = { "gcc-O2-fp", "gcc-O0", "clang-O2-nopie-lld" };
@@ -138,6 +147,9 @@ static void define(struct suite *suite)
 	add_case(suite, c, "entry-repair");
 	c.run = chain_has_user_part;
 	add_case(suite, c, "user-chain");
+	c.run = write_is_kept;
+	if (arch_host() && arch_host()->may_write_saved_register)
+		add_case(suite, c, "saved-register");
 }
 
 int main(int argc, char **argv)

@@ -72,6 +72,9 @@ struct arch {
 	/* Given where some emulator cannot single-step a branch; see can_be_probed(). */
 	bool (*is_branch)(const uint8_t *code);
 
+	/* Given where some kernel loses such a write when it emulates; see can_be_probed(). */
+	bool (*may_write_saved_register)(const uint8_t *code);
+
 	/* How far into a function its callers enter, given the symbol's st_other; or NULL. */
 	uint64_t (*entry_offset)(uint8_t other);
 

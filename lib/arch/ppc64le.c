@@ -12,6 +12,29 @@ static uint64_t entry_offset(uint8_t other)
 	return PPC64_LOCAL_ENTRY_OFFSET(other);
 }
 
+/* r14 to r31 are saved. An instruction's result goes to its first or its second register field. */
+static bool may_write_saved_register(const uint8_t *code)
+{
+	const unsigned int word = (unsigned int)(code[3] << 8 | code[2]);
+	const bool first = (word >> 5 & 31) >= 14, second = (word & 31) >= 14;
+
+	switch (word >> 10) {
+	case 18: /* b, bl */
+	case 36: /* stw */
+		return false;
+	case 62: /* std; stdu */
+		return second && code[0] & 1;
+	case 14: /* addi */
+	case 15: /* addis */
+	case 32: /* lwz */
+		return first;
+	case 58: /* ld, lwa; ldu */
+		return first || (second && code[0] & 1);
+	default:
+		return first || second;
+	}
+}
+
 const struct arch arch_ppc64le = {
 	.name = "ppc64le",
 	.machine = EM_PPC64,
@@ -23,5 +46,6 @@ const struct arch arch_ppc64le = {
 	.link_register = LR,
 	.walk = WALK_LINK_FIRST,
 	.record_return_at = 16,
+	.may_write_saved_register = may_write_saved_register,
 	.entry_offset = entry_offset,
 };

@@ -18,10 +18,20 @@ struct subject {
 	const struct instance *instance;
 };
 
+const char *section_name(struct object *object, uint64_t address)
+{
+	GElf_Shdr plt;
+
+	if (gelf_getshdr(object_section(object, ".plt"), &plt) && !object_is_kernel(object) &&
+	    address - plt.sh_addr < plt.sh_size)
+		return ".plt";
+	return object_code_section(object, address);
+}
+
 const char *address_text(struct pool *pool, struct object *object, uint64_t address)
 {
 	const struct symbol *symbol = symbol_at(object, address);
-	const char *section = object_code_section(object, address);
+	const char *section = section_name(object, address);
 
 	if (symbol && section && section == object_code_section(object, symbol->address))
 		return pool_printf(pool, "%s+0x%" PRIx64, symbol->name, address - symbol->address);
@@ -118,7 +128,10 @@ static bool begins_in_inlined_code(const struct subject *s)
 	for (; inner && inner != s->instance; inner = inner->caller)
 		if (inner->caller == s->instance)
 			return instance_called(inner).line !=
-			       s->answer->place.number + (s->answer->place.function ? instance_declared(s->instance).line : 0);
+			       s->answer->place.number +
+				       (s->answer->place.function ?
+						instance_declared(s->instance).line :
+						0);
 	return false;
 }
 
@@ -127,7 +140,8 @@ static bool is_padded(const struct subject *s)
 	const struct symbol *symbol = symbol_at(s->object, s->address);
 
 	return s->instance && !s->instance->caller && symbol &&
-	       s->instance->entry > symbol->address && s->instance->entry <= symbol->address + MAX_PADDING;
+	       s->instance->entry > symbol->address &&
+	       s->instance->entry <= symbol->address + MAX_PADDING;
 }
 
 static bool offset_differs(const struct subject *s)

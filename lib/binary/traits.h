@@ -13,4 +13,7 @@ const char *answer_traits(struct pool *pool, struct object *object, const struct
 /* As in "leaf+0x4". */
 const char *address_text(struct pool *pool, struct object *object, uint64_t address);
 
+/* object_code_section(), or ".plt", which on ppc64 is data. */
+const char *section_name(struct object *object, uint64_t address);
+
 #endif

@@ -118,7 +118,8 @@ static const char *at(const struct hearing *h, uint64_t address)
 static const char *relation(const struct hearing *h, uint64_t address)
 {
 	const struct symbol *symbol = symbol_at(h->object, address);
-	const char *section = object_code_section(h->object, address);
+	const uint64_t entered = symbol && symbol->entry == address ? symbol->address : address;
+	const char *section = section_name(h->object, address);
 	bool same_symbol = false;
 
 	if (!section)
@@ -131,7 +132,7 @@ static const char *relation(const struct hearing *h, uint64_t address)
 			h->pool, h->object, target->instance ? target->instance->name : "");
 
 		for (size_t i = 0; target->instance && i < copies.count; i++)
-			if (copies.items[i]->entry == address)
+			if (copies.items[i]->entry == address || copies.items[i]->entry == entered)
 				return same_function(copies.items[i], target->instance) ?
 					       ", the entry of a copy of that function" :
 					       ", the entry of another function of that name";

@@ -100,7 +100,8 @@ static void judge_line(struct trial *trial, struct pairing *row, const struct wa
 			break;
 		right = &c->wanted[inner[-1].expected].frame;
 	}
-	if (!right->file || !right->line || same_line(seen, right))
+	/* The vDSO may have lines, but perf has no file to ask addr2line about. */
+	if (!right->file || !right->line || same_line(seen, right) || *want->pc->path != '/')
 		return;
 	other = frame_off_by_one(c->pool, want);
 	if (addr2line_agrees(trial->t, want->pc, seen) &&

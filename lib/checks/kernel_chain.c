@@ -230,6 +230,9 @@ static const char *judge_extra(const struct hearing *h, size_t at)
 	const struct frame frame = frame_at(h->module, h->seen->frames[at].address);
 	const bool repeats = at == 1 && h->host && equal(frame.symbol, h->host->symbol->name);
 
+	/* Of the link register and its slot, the kernel marks the one that it knows to be spare. */
+	if (h->module->object->arch->walk == WALK_LINK_FIRST && at <= 2 && !frame.address)
+		return NULL;
 	return pool_printf(h->pool, "has a false frame %s%s", name_of(&frame),
 			   repeats ? " [it is the probed function again]" : circumstance(h));
 }

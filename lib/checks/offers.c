@@ -119,9 +119,15 @@ static const struct target *target_of(const struct answer *answer, const struct 
 	for (const struct target *at = answer->targets; at < answer->targets + answer->count;
 	     at++) {
 		const struct instance *host = at->instance ? instance_host(at->instance) : NULL;
+		const struct symbol *symbol =
+			host ? symbol_at(host->unit->object, host->entry) : NULL;
 
-		if (host && equal(host->name, offer->function) &&
-		    target_has(at, *address = host->entry + offer->offset))
+		if (!host || !equal(host->name, offer->function))
+			continue;
+		*address = host->entry + offer->offset;
+		/* Only a probe has to be at the local entry point. */
+		if (target_has(at, *address) ||
+		    (symbol && !offer->offset && target_has(at, symbol->entry)))
 			return at;
 	}
 	return NULL;

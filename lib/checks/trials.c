@@ -24,14 +24,20 @@ static int try_once(struct test *t, int (*trial)(struct test *t, const char *nam
 	return answer;
 }
 
-static const struct stack *chain_at(struct test *t, const char *function)
+static const struct recording *hits_of(struct test *t, const char *function)
 {
 	const char *path = suite_file(t->pool, "fixtures/support/entry");
 	const struct workload workload = {
 		PROBES(test_probe_function(t, function, path, function, false)),
 		LIST(path),
 	};
-	const struct recording *recording = observe_hits(t, NULL, &workload);
+
+	return observe_hits(t, NULL, &workload);
+}
+
+static const struct stack *chain_at(struct test *t, const char *function)
+{
+	const struct recording *recording = hits_of(t, function);
 
 	return recording ? &recording->hits[0].fp : NULL;
 }
@@ -82,6 +88,18 @@ bool route_has_chains(struct test *t, const struct route *route)
 	return walks > 0;
 }
 
+static int try_write(struct test *t, const char *function)
+{
+	const struct recording *recording = hits_of(t, function);
+
+	return recording ? equal(recording->outcome->out, "done\n") : -1;
+}
+
+int kernel_keeps_writes(struct test *t)
+{
+	return try_once(t, try_write, "writes_saved_register");
+}
+
 static int try_step(struct test *t, const char *what)
 {
 	const struct outcome *outcome =
@@ -92,14 +110,20 @@ static int try_step(struct test *t, const char *what)
 
 bool can_be_probed(struct test *t, const struct object *object, uint64_t address)
 {
+	const struct arch *arch = object->arch;
 	const uint8_t *code = NULL;
 	uint64_t offset;
 
-	if (object->arch && object->arch->is_branch && !object_offset_of(object, address, &offset))
+	if (arch && !object_offset_of(object, address, &offset))
 		code = object_bytes(object, offset, LONGEST_BRANCH);
-	if (!code || !object->arch->is_branch(code) || try_once(t, try_step, "branch"))
+	if (code && arch->is_branch && arch->is_branch(code) && !try_once(t, try_step, "branch"))
+		note(t, "no probe is set on a branch, since this machine cannot single-step one");
+	else if (code && arch->may_write_saved_register && arch->may_write_saved_register(code) &&
+		 !kernel_keeps_writes(t))
+		note(t,
+		     "no probe is set on a write to a saved register: see kernel.saved-register");
+	else
 		return true;
-	note(t, "no probe is set on a branch, since this machine cannot single-step one");
 	return false;
 }
 
