@@ -78,6 +78,7 @@ static void result_is_the_same(struct test *t)
 	const struct symbol *mix = object ? symbol_find(object, "mix") : NULL;
 	const struct outcome *unprobed = run_program(t, argv);
 	const struct recording *probed;
+	const struct probe *probe;
 	struct sites sites = { 0 };
 
 	if (!unprobed || !must(t, mix) || !steps_comparisons(t))
@@ -86,10 +87,14 @@ static void result_is_the_same(struct test *t)
 		if (starts_line_row(object, at) && can_be_probed(t, object, at) &&
 		    !must(t, !sites_add(t->pool, &sites, object, at)))
 			return;
-	probed = observe_hits(
-		t, NULL, &(struct workload){ PROBES(test_probe(t, "all", &sites, false)), argv });
-	if (probed && check(t, probed->count > 2 * strtoull(unprobed->out, NULL, 10),
-			    "%zu probes were hit only %zu times", sites.count, probed->count))
+	probe = test_probe(t, "all", &sites, false);
+	if (!probe)
+		return;
+	probed = record(t->pool, t->objects,
+			&(struct record_options){ .probes = PROBES(probe), .command.argv = argv });
+	if (must(t, probed && !outcome_check(probed->outcome, "counter")) &&
+	    check(t, probed->fired > 2 * strtoull(unprobed->out, NULL, 10),
+		  "%zu probes were hit only %" PRIu64 " times", sites.count, probed->fired))
 		check(t, equal(probed->outcome->out, unprobed->out),
 		      "the probes changed the result\nwithout: %swith: %s", unprobed->out,
 		      probed->outcome->out);

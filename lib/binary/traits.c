@@ -20,12 +20,14 @@ struct subject {
 
 const char *section_name(struct object *object, uint64_t address)
 {
+	const char *code = object_code_section(object, address);
+	uint64_t offset;
 	GElf_Shdr plt;
 
-	if (gelf_getshdr(object_section(object, ".plt"), &plt) && !object_is_kernel(object) &&
-	    address - plt.sh_addr < plt.sh_size)
+	if (!code && gelf_getshdr(object_section(object, ".plt"), &plt) &&
+	    !object_offset_of(object, address, &offset) && offset - plt.sh_offset < plt.sh_size)
 		return ".plt";
-	return object_code_section(object, address);
+	return code;
 }
 
 const char *address_text(struct pool *pool, struct object *object, uint64_t address)
