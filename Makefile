@@ -11,6 +11,9 @@ OUT := $(patsubst %/,%,$(or $(OUTPUT),$(and $(O),$(O)/kselftest/probetest),build
 ifeq ($(realpath $(OUT)),$(realpath .))
 OUT := build
 endif
+ifneq ($(words $(OUT)),1)
+$(error OUTPUT or O has a space in it, which make cannot take)
+endif
 COLLECTION ?= probetest
 FORMAT ?= .gz
 ROWS ?= *
@@ -122,17 +125,25 @@ gen_tar: all
 	$(Q)tar -caf $(ARCHIVE) -C $(PACKED) $(COLLECTION)
 	@echo Created $(ARCHIVE)
 
-# OUTPUT may hold the user's own files too.
+# OUTPUT may hold the user's own files too, but not under these names.
 CLEAN := obj tests tools self fixtures programs known-faults run_tests.sh output.log \
 	kselftest_install
 clean:
-	$(Q)rm -rf $(CLEAN:%=$(OUT)/%)
+	$(Q)rm -rf $(CLEAN:%=$(OUT)/%) $(OUT)/.probetest
 	$(Q)rmdir $(OUT) 2>/dev/null || :
 
 PACKAGES := gcc libc6-dev binutils libdw-dev libelf-dev libkmod-dev zlib1g-dev linux-perf \
 	iputils-ping
 
 include $(sort $(wildcard mk/*.mk))
+
+# Another folder than build is marked as ours, unless that would put its owner's files at risk.
+ifeq ($(filter build,$(OUT))$(wildcard $(OUT)/.probetest),)
+$(foreach taken,$(wildcard $(CLEAN:%=$(OUT)/%)),$(error $(taken) is not ours; choose another OUTPUT))
+ifneq ($(filter-out clean emit_tests setup%,$(or $(MAKECMDGOALS),all)),)
+$(shell mkdir -p $(OUT) && touch $(OUT)/.probetest)
+endif
+endif
 
 setup:
 	$(Q)tools/setup.sh $(sort $(PACKAGES))

@@ -32,5 +32,11 @@ check-guests: | $(AFTER_ANY_SETUP)
 check-guest-script: | $(AFTER_ANY_SETUP)
 	@OUTPUT=$(OUT) bats $(BATS_ARGS) tests/self/guest
 
-CLEAN += guest
-.PHONY: setup-cross run_guest check-guests check-guest-script
+# guest.sh makes these without marking OUTPUT, so they go by name.
+clean: clean-guests
+clean-guests:
+	$(Q)for arch in amd64 arm64 s390x ppc64el; do \
+		rm -rf $(OUT)/guest/$$arch $(OUT)/guest/$$arch.lock $(OUT)/guest/$$arch-*.tap; done
+	$(Q)rmdir $(OUT)/guest 2>/dev/null || :
+
+.PHONY: clean-guests setup-cross run_guest check-guests check-guest-script

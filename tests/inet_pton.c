@@ -76,7 +76,8 @@ static void judge(struct test *t, const struct hit *hit, const struct chain *cha
 		explain(t, "%s", why.data);
 	if (expected && (arch_host() || route->source != NATIVE))
 		expect_chain(t, route, expected, chain);
-	/* How far the chain gets under a limit, or by a walk that we do not know, is libc's affair.
+	/*
+	 * How far the chain gets under a limit, or by a walk that we do not know, is libc's affair.
 	 */
 	expect_frames(t, route,
 		      route->max_stack || !arch_host() ? LIST("*inet_pton") :

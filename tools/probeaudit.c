@@ -92,17 +92,28 @@ static struct strings with_lines(struct pool *pool, struct object *object, struc
 static int choose_places(struct pool *pool, struct object *object, struct request *request)
 {
 	const size_t sample = request->sample ?: SIZE_MAX;
-	struct place place;
+	const struct answer *answer;
+	GElf_Shdr code;
 
+	if (gelf_getshdr(object_section(object, ".text"), &code) && code.sh_type == SHT_NOBITS)
+		return error_set(0, "%s is a debug file, without code; name its program",
+				 request->path);
+	if (request->lines && !object_instances(object)->nr_units)
+		return error_set(0, "--lines needs DWARF, and none was found for %s",
+				 request->path);
 	if (object->header.e_type == ET_REL && !object_module_name(object))
 		return error_set(0, "%s is an object file, but no kernel module", request->path);
+	for (size_t i = 0; i < request->places.count; i++) {
+		if (!(answer = resolve(pool, object, request->places.items[i])))
+			return -1;
+		if (answer->duty == MUST_REFUSE)
+			fprintf(stderr, "probeaudit: %s is %s, so perf must refuse it\n",
+				answer->place.text, answer->what);
+	}
 	if (!request->places.count)
 		request->places = census_functions(pool, object, request->exported);
 	if (!request->places.count)
 		return error_set(0, "%s names no function", request->path);
-	for (size_t i = 0; i < request->places.count; i++)
-		if (place_parse(pool, request->places.items[i], &place))
-			return -1;
 	census_sample(&request->places, sample);
 	if (request->lines)
 		request->places = with_lines(pool, object, request->places);

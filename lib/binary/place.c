@@ -62,7 +62,8 @@ int place_parse(struct pool *pool, const char *text, struct place *place)
 		return error_set(0, "a place is longer than %d bytes", PLACE_LIMIT);
 	*place = (struct place){ .text = pool_strdup(pool, text) };
 	place->function = read_name(pool, &rest);
-	good = place->function;
+	/* An address is no name, though a file's may start with a digit. */
+	good = place->function && (!isdigit((unsigned char)*text) || strchr(text, '.'));
 	if (good && *rest == '@') {
 		rest++;
 		place->file = read_name(pool, &rest);

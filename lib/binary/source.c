@@ -165,7 +165,8 @@ static bool is_nearer(const struct instance *instance, const struct instance *ri
 
 /* Of @rival and the functions in the code of @inner's host, the one declared nearest above. */
 static const struct instance *nearest_beside(const struct instance *inner,
-					     const struct instance *rival, struct source_line source)
+					     const struct instance *rival,
+					     struct source_line source)
 {
 	const struct instance *host = instance_host(inner);
 	const struct unit *unit = host->unit;

@@ -25,7 +25,8 @@ enum owner {
 
 struct variable {
 	const char *name;
-	/* As in "struct point*" or "int[]", without qualifiers. NULL if a function is part of it.
+	/*
+	 * As in "struct point*" or "int[]", without qualifiers. NULL if a function is part of it.
 	 */
 	const char *type;
 	enum whereabouts whereabouts;

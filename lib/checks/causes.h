@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What a file says of the variables that a probe fetches: what may be refused, and likely causes.
+/*
+ * What a file says of the variables that a probe fetches: what may be refused, and likely causes.
  */
 #ifndef CHECKS_CAUSES_H
 #define CHECKS_CAUSES_H

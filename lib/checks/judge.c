@@ -143,7 +143,8 @@ static void judge_pair(struct trial *trial, struct pairing *row)
 	const struct wanted *want = &c->wanted[row->expected];
 	const struct frame *seen = &c->seen->frames[row->seen];
 	const int lag = seen->has_address ? address_lag(c, want, seen) : 0;
-	/* perf trace prints neither addresses nor offsets, but for an address in place of a name.
+	/*
+	 * perf trace prints neither addresses nor offsets, but for an address in place of a name.
 	 */
 	const bool terse = c->route->source == TRACE;
 
@@ -158,6 +159,8 @@ static void judge_pair(struct trial *trial, struct pairing *row)
 	}
 	if (!has_name(&want->frame, seen)) {
 		judge_name(trial, row, want, seen);
+		if (!seen->inlined)
+			judge_object(trial, row, &want->frame, seen);
 		return;
 	}
 	if (want->frame.has_offset && !seen->has_offset && !terse)

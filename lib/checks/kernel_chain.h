@@ -10,7 +10,9 @@
 /* Like NATIVE and SCRIPT with FP, but for the kernel's part of the chains. */
 extern const struct route kernel_routes[2];
 
-/* cfi_row_at(), but the no-ops that some compilers put before a function's CFI get its first row. */
+/*
+ * cfi_row_at(), but the no-ops that some compilers put before a function's CFI get its first row.
+ */
 bool padded_row_at(struct object *object, uint64_t address, struct cfi_row *row);
 
 /* Adds a site at @address of the module's file to the batch's event @name. */

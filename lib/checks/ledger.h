@@ -36,7 +36,8 @@ bool told_value_is(const struct told_value *told, const char *text);
 bool told_value_lost_sign(const struct told_value *told, const char *text);
 /* Whether it is an unsigned value's 64 bits, read as signed. */
 bool told_value_gained_sign(const struct told_value *told, const char *text);
-/* Whether the kernel's @type for the argument, NULL for its default, has the right width and sign.
+/*
+ * Whether the kernel's @type for the argument, NULL for its default, has the right width and sign.
  */
 bool told_type_is(const struct told_value *told, const char *type);
 

@@ -207,7 +207,8 @@ void expect_lines(struct test *t, const struct prober *prober, const char *funct
 	check_file_listing(&s);
 }
 
-/* @range starts at the function's line @first, and has @count lines, or with @open at least that.
+/*
+ * @range starts at the function's line @first, and has @count lines, or with @open at least that.
  */
 static void check_range(struct survey *s, const char *range, unsigned int first, size_t count,
 			bool open)
@@ -220,7 +221,7 @@ static void check_range(struct survey *s, const char *range, unsigned int first,
 		   "%s: -L shows %zu lines, not %zu", range, part.count, count))
 		return;
 	base = part.function ? 0 : s->declared.line;
-	for (size_t i = 0; i < count; i++) {
+	for (size_t i = 0; i < count && i < part.count; i++) {
 		const struct listed_line *got = &part.lines[i],
 					 *whole = &s->listing.lines[first + i];
 

@@ -57,7 +57,8 @@ static void judge_ranges(const struct view *view, const struct variable *variabl
 	      offered->ranges ?: "none", ranges.data, view->traits);
 }
 
-/* A variable may be offered without a location: under --range, or a parameter that gets one soon.
+/*
+ * A variable may be offered without a location: under --range, or a parameter that gets one soon.
  */
 static bool may_be_offered(const struct view *view, const struct variable *variable)
 {

@@ -145,7 +145,8 @@ void expect_scene(struct test *t, const struct scene *scene)
 	struct hearing h = { .t = t, .scene = scene };
 	const void **testimony;
 
-	if (!truths || !truths->probe || (scene->returning && !(h.on_return = probe_returns(t, scene))))
+	if (!truths || !truths->probe ||
+	    (scene->returning && !(h.on_return = probe_returns(t, scene))))
 		return;
 	h.on_entry = truths->probe;
 	h.seen = observe(t, t->route,

@@ -36,7 +36,8 @@ void comparison_init(struct comparison *c, struct pool *pool, const struct route
 /* How far before the true address the route prints this frame's; -1 if it printed another. */
 int address_lag(const struct comparison *c, const struct wanted *want, const struct frame *seen);
 bool has_name(const struct frame *known, const struct frame *seen);
-/* Where a look-up goes that steps back from a caller's address when it should not, or the reverse.
+/*
+ * Where a look-up goes that steps back from a caller's address when it should not, or the reverse.
  */
 struct pc pc_off_by_one(const struct pc *pc);
 /* The physical frame as it reads there. */

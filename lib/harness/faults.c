@@ -86,6 +86,18 @@ static int add_ranges(struct strings *ranges, const char *value)
 	return 0;
 }
 
+static int add_arches(struct strings *arches, const char *value)
+{
+	strings_extend(arches, split(arches->pool, value, SEPARATORS).items);
+	for (const char *const *name = LIST("amd64", "arm64", "ppc64el"); *name; name++)
+		if (list_has(arches->items, *name))
+			return error_set(
+				0,
+				"'%s' is Debian's name; write x86_64, aarch64 or ppc64le, as uname -m does",
+				*name);
+	return 0;
+}
+
 static void add_prose(struct pool *pool, const char **field, const char *value)
 {
 	*field = *field ? pool_printf(pool, "%s\n%s", *field, value) : value;
@@ -104,7 +116,7 @@ static int set_key(struct pool *pool, struct fault *fault, const char *key, cons
 	else if (equal(key, "cases"))
 		strings_extend(&fault->cases, split(pool, value, SEPARATORS).items);
 	else if (equal(key, "arch"))
-		strings_extend(&fault->arch, split(pool, value, SEPARATORS).items);
+		return add_arches(&fault->arch, value);
 	else if (equal(key, "perf"))
 		return add_ranges(&fault->perf, value);
 	else if (equal(key, "kernel"))

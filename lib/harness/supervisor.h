@@ -5,7 +5,8 @@
 
 #include "harness/plan.h"
 
-/* Selects, then lists or runs. Returns the exit status; after a signal, cleans up and dies of it.
+/*
+ * Selects, then lists or runs. Returns the exit status; after a signal, cleans up and dies of it.
  */
 int supervise(struct plan *plan, const struct options *options);
 

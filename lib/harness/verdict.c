@@ -49,9 +49,10 @@ static void sift(struct sifting *s, const struct finding *finding, const struct 
 }
 
 static void describe_context(struct text *text, const struct planned *c,
-			     const struct platform *platform)
+			     const struct platform *platform, const struct options *options)
 {
 	const char *perf = getenv("PERF");
+	struct strings again = { .pool = text->pool };
 
 	if (platform)
 		text_printf(text, "on: perf %s; Linux %s %s\n", platform->perf ?: "unknown",
@@ -59,7 +60,13 @@ static void describe_context(struct text *text, const struct planned *c,
 	text_printf(text, "again: ");
 	if (perf && *perf)
 		text_printf(text, "PERF=%s ", shell_words(text->pool, LIST(perf)));
-	text_printf(text, "./run_tests.sh %s\n", c->name);
+	strings_extend(&again, options->strict ? LIST("--strict") : NULL);
+	strings_extend(&again, options->no_skip ? LIST("--no-skip") : NULL);
+	strings_extend(&again, options->load_modules ? LIST("--load-modules") : NULL);
+	for (size_t i = 0; i < options->fault_files.count; i++)
+		strings_extend(&again, LIST("--known-faults", options->fault_files.items[i]));
+	strings_add(&again, c->name);
+	text_printf(text, "./run_tests.sh %s\n", shell_words(text->pool, again.items));
 }
 
 struct verdict verdict_of(struct pool *pool, const struct planned *c, const struct faults *faults,
@@ -100,7 +107,7 @@ struct verdict verdict_of(struct pool *pool, const struct planned *c, const stru
 	if (verdict.kind == FAILED || options->verbose)
 		text_printf(&text, "%s", text_string(&c->notes));
 	if (verdict.kind == FAILED)
-		describe_context(&text, c, platform);
+		describe_context(&text, c, platform, options);
 	verdict.diagnostics = text_string(&text);
 	return verdict;
 }

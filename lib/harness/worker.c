@@ -20,7 +20,8 @@ static void terminate(int number)
 	raise(number);
 }
 
-/* perf does not say so when its output is cut short, and what is left may look like a known fault.
+/*
+ * perf does not say so when its output is cut short, and what is left may look like a known fault.
  */
 static void check_room(struct test *t)
 {

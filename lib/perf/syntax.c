@@ -200,7 +200,8 @@ static const char *take_event(struct pool *pool, const char *word, struct sample
 	return rest;
 }
 
-/* perf trace's line for a system call: "0.123 ( 0.010 ms): comm/tid read(...)", or "? (   ): ...".
+/*
+ * perf trace's line for a system call: "0.123 ( 0.010 ms): comm/tid read(...)", or "? ( ): ...".
  */
 static bool parse_syscall(const char *text, struct sample *sample)
 {
@@ -237,13 +238,16 @@ static bool parse_header(struct pool *pool, const char *text, struct line *line)
 
 struct line line_parse(struct pool *pool, const char *text)
 {
+	const char *record = find_object(text) ? NULL : strstr(text, "PERF_RECORD_");
 	struct line line = { .kind = LINE_OTHER };
 
 	if (!*text)
 		return (struct line){ .kind = LINE_BLANK };
-	if (strstr(text, "PERF_RECORD_LOST") || wildcard_match("LOST * events!", text))
+	if ((record && starts_with(record, "PERF_RECORD_LOST")) ||
+	    wildcard_match("LOST * events!", text) ||
+	    wildcard_match("Processed * and lost *!", text))
 		return (struct line){ .kind = LINE_LOSS };
-	if (strstr(text, "PERF_RECORD_"))
+	if (record)
 		return (struct line){ .kind = LINE_IGNORED };
 	if (parse_header(pool, text, &line)) {
 		line.kind = LINE_HEADER;

@@ -12,6 +12,8 @@ struct reading {
 	bool started, has_header;
 	/* A blank or foreign line has come since the last frame. */
 	bool after_gap;
+	/* So has a paragraph of prose. */
+	bool after_prose;
 };
 
 /* An inlined frame has the address of its host, which follows it. */
@@ -55,11 +57,12 @@ static int add_frame(struct reading *r, struct frame frame)
 	return 0;
 }
 
-/* Only a header ends a sample that has one, so that double-spaced text reads the same. */
+/* A blank line does not end a sample with a header, so that double-spaced text reads the same. */
 static bool starts_sample(const struct reading *r, const struct line *line)
 {
 	return line->kind == LINE_HEADER ||
-	       (line->kind == LINE_FRAME && (!r->started || (!r->has_header && r->after_gap)));
+	       (line->kind == LINE_FRAME &&
+		(!r->started || r->after_prose || (!r->has_header && r->after_gap)));
 }
 
 /* Two words with nothing else to them, such as "a test", are a frame only among frames. */
@@ -89,6 +92,7 @@ static int take_line(struct transcript *transcript, struct reading *r, const str
 		transcript->stray_line = number;
 	else if (line->kind == LINE_LOSS && !transcript->loss_line)
 		transcript->loss_line = number;
+	r->after_prose |= line->kind == LINE_OTHER && r->after_gap && r->sample->chain.count;
 	r->after_gap = line->kind == LINE_BLANK || line->kind == LINE_OTHER;
 	return line->has_frame && add_frame(r, line->frame) ? lines_blame(transcript->lines) : 0;
 }

@@ -58,7 +58,8 @@ const struct probe *probe_add(struct pool *pool, const char *group, const char *
 	const char *event = pool_printf(files, "%c:%s/%s", on_return ? 'r' : 'p', group, name);
 	int fd = -1, ret = 0;
 
-	/* No two files share a number: two equal lines in the listing make every perf probe fail.
+	/*
+	 * No two files share a number: two equal lines in the listing make every perf probe fail.
 	 */
 	for (size_t i = 0; !ret && i < sites->count; i++) {
 		if (!i || !equal(sites->items[i].path, sites->items[i - 1].path))

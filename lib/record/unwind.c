@@ -349,7 +349,8 @@ static void undo_return_probes(struct unwinder *u, const struct stack *fp)
 
 	while (area && !equal(area->path, "[uprobes]"))
 		area = area->older;
-	/* The records start at the chain's second frame, or its third if one came from elsewhere.
+	/*
+	 * The records start at the chain's second frame, or its third if one came from elsewhere.
 	 */
 	for (size_t first = 1; area && first <= 2 && first < fp->count; first++) {
 		if (follow_records(u, fp->pcs + first, fp->count - first, area->start, false)) {

@@ -32,6 +32,7 @@ static const struct scope {
 
 static const char *const refusals[][2] = {
 	{ "format = 2\n", "file:1: format 2 is not known" },
+	{ "[a]\narch = arm64\n", "file:2: 'arm64' is Debian's name" },
 	{ "cases = a\n", "file:1: cases comes before" },
 	{ "[X1]\nsymptom = s\ncases = a\n", "[X1] needs" },
 	{ "[X 1]\n", "file:1: the id" },

@@ -69,6 +69,16 @@ PING=$DATA/transcripts/x86_64-6.1-ping-inet_pton-dwarf-noinline.txt
 	END
 }
 
+@test "perf's warning of a loss counts, prose ends a chain, and any name is a frame" {
+	for warning in 'Processed 371 events and lost 33 chunks!' 'Processed 80 samples and lost 56.53%!'; do
+		run -1 "$CHECK" "${PATTERN[@]}" < <(cat "$PING" && echo "$warning")
+		has_line lost
+	done
+	run -1 "$CHECK" "${PATTERN[@]}" < <(cat "$DATA"/transcripts/history-*-TRUNCATED-* &&
+		printf '\nWith the old perf the last frame was:\n\nmain (/usr/bin/ping)\n')
+	run -1 "$CHECK" "${PATTERN[@]}" < <(sed '1a 1234 PERF_RECORD_foo+0x0 (/lib/libc.so.6)' "$PING")
+}
+
 @test "memory does not grow with the input" {
 	[ -z "${SANITIZE:-}" ] || skip 'the sanitizer holds on to freed memory'
 	yes "$(cat "$PING")" | head -n 700000 >"$TMP/big"

@@ -27,7 +27,8 @@ static const char script[] =
 static void compare(struct test *t, const struct chain *chain, size_t depth, const char *const *gdb)
 {
 	const struct frame *ours = depth < chain->count ? &chain->frames[depth] : NULL;
-	/* Several lines start at a function's first address, and gdb picks another than addr2line.
+	/*
+	 * Several lines start at a function's first address, and gdb picks another than addr2line.
 	 */
 	const unsigned long line = depth ? strtoul(gdb[3], NULL, 10) : 0;
 	/* Without DWARF, gdb may drop the number from a clone's symbol. */

@@ -56,6 +56,7 @@ ok 11 specimen.good.last" ]
 @test "--strict fails a known fault, and --no-skip a skip" {
 	known
 	run -1 "$SPECIMEN" --strict --known-faults "$TMP/faults" specimen.bad.known
+	has_line 'again: ./run_tests.sh --strict --known-faults .*/faults specimen.bad.known'
 	has_line 'known fault X1: it is broken'
 	run -1 "$SPECIMEN" --no-skip specimen.skipped
 	has_line 'no teapot; buy one'

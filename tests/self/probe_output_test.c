@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The readers of perf probe --list and -V, of perf script's arguments, and of a fixture's values.
+/*
+ * The readers of perf probe --list and -V, of perf script's arguments, and of a fixture's values.
  */
 #include "checks/ledger.h"
 #include "harness/test.h"

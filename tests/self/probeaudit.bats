@@ -202,6 +202,7 @@ edited_perf() {
 	cp "$PLACE" place
 	cp "$FIXTURES/stripped/place" stripped
 	head -c "$(($(wc -c <place) - 100))" place >short
+	objcopy --only-keep-debug place place.debug
 	echo text >text
 	echo 'int f(void) { return 0; }' | gcc -c -xc -o object.o -
 	while IFS='|' read -r call cause; do
@@ -219,6 +220,9 @@ edited_perf() {
 		place plain:x|'plain:x' is not FUNC
 		place plain+|is not FUNC
 		place ev=plain|is not FUNC
+		place 0x1200|is not FUNC
+		place.debug plain|without code
+		--lines stripped main|needs DWARF
 		absent|cannot read absent
 		.|not a regular file
 		text|not an ELF file
