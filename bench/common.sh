@@ -2,6 +2,8 @@
 # shellcheck shell=sh
 # What the benchmarks share. Each exits 1 if it misses a target.
 set -eu
+# As root, perf mounts tracefs and leaves it there.
+[ "$(id -u)" != 0 ] || [ -n "${BENCH_ISOLATED:-}" ] || BENCH_ISOLATED=1 exec unshare -m sh "$0"
 BUILD=${BUILD:-build}
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT

@@ -4,10 +4,11 @@
 # shellcheck source=bench/common.sh
 . "${0%/*}/common.sh"
 
-# That test mounts tracefs, fills ~/.debug, and deletes any probe that has the name of its own.
+# That test fills ~/.debug and deletes any probe with the name of its own. perf would look for it in
+# our tests folder.
 upstream() {
 	# shellcheck disable=SC2016 # for the inner shell
-	measure upstream unshare -m env HOME="$work" sh -c '
+	measure upstream env -C "$work" HOME="$work" sh -c '
 		mountpoint -q /sys/kernel/tracing || mount -t tracefs none /sys/kernel/tracing
 		! grep probe_libc/inet_pton /sys/kernel/tracing/uprobe_events || exit
 		"$0" test inet_pton 2>&1 | grep -E "Ok|FAILED"' "${PERF:-perf}"

@@ -2,6 +2,7 @@
 #include "record/ring.h"
 
 #include <errno.h>
+#include <malloc.h>
 #include <poll.h>
 #include <pthread.h>
 #include <string.h>
@@ -14,6 +15,7 @@
 #define SMALLEST_RING (256u << 10)
 #define ALL_RINGS (32u << 20)
 #define READER_STACK (256u << 10)
+#define HEAP_STEP (64 << 20)
 
 struct ring {
 	/* The reader's own. */
@@ -135,6 +137,8 @@ int ring_follow(struct ring *ring, int cpu)
 	ring->stop = pool_fd(ring->pool, eventfd(0, EFD_CLOEXEC));
 	if (ring->stop < 0)
 		return error_set(errno, "cannot start a ring's reader");
+	/* Heaps that grow page by page make the readers sleep on each other, and the rings fill. */
+	mallopt(M_TOP_PAD, HEAP_STEP);
 	pthread_attr_init(&attr);
 	pthread_attr_setstacksize(&attr, READER_STACK);
 	err = pthread_create(&ring->reader, &attr, read_ring, ring);
