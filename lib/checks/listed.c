@@ -111,10 +111,14 @@ void expect_round_trip(const struct stage *stage, const char *const *requests, b
 							     place, *request + len)));
 		*PUSH(args.pool, answers, count) = answer;
 	}
-	added = stage_probe(stage, args.items);
-	if (!added || !must(stage->t, !outcome_check(added, "perf probe")) ||
+	added = stage_try(stage, args.items);
+	if (!must(stage->t, added && count) ||
+	    !check(stage->t, !added->status, "perf probe %s, saying \"%s\"%s\nran: %s", added->how,
+		   stage_blank(stage, perf_complaint(args.pool, added)),
+		   answer_traits(args.pool, object, answers[count - 1]), added->line) ||
 	    !list(stage, "TAG:*", &inventory))
 		return;
+	note(stage->t, "ran: %s", added->line);
 	for (size_t i = 0; i < count; i++)
 		judge_event(stage, object, requests[i], answers[i],
 			    pool_printf(args.pool, "TAG:at%zu_TAG*", i), &inventory);

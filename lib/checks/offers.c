@@ -164,6 +164,7 @@ void expect_offers(struct test *t, const struct prober *prober, const char *cons
 {
 	struct strings args = { .pool = t->pool };
 	const struct outcome *outcome;
+	const struct answer *first;
 	struct offers offers;
 
 	if (!prober)
@@ -174,10 +175,14 @@ void expect_offers(struct test *t, const struct prober *prober, const char *cons
 	strings_extend(&args, options->filter ? LIST("--filter", options->filter) : NULL);
 	for (size_t i = 0; places[i]; i++)
 		strings_extend(&args, LIST("-V", places[i]));
-	outcome = run_perf(t, &prober->perf, args.items);
-	if (!outcome ||
-	    !check(t, !outcome->status, "-V refused, saying \"%s\"%s",
-		   perf_complaint(t->pool, outcome), file_causes(t->pool, prober->object)) ||
+	first = test_resolve(t, prober->object, *places);
+	outcome = first ? perf_run(t->pool, &prober->perf, args.items) : NULL;
+	if (!first || !must(t, outcome))
+		return;
+	note(t, "ran: %s", outcome->line);
+	if (!check(t, !outcome->status, "perf probe %s under -V, saying \"%s\"%s%s", outcome->how,
+		   perf_complaint(t->pool, outcome), answer_traits(t->pool, prober->object, first),
+		   file_causes(t->pool, prober->object)) ||
 	    !must(t, !offers_parse(t->pool, outcome->out, &offers)))
 		return;
 	for (size_t i = 0; places[i]; i++) {

@@ -59,7 +59,7 @@ our_make() {
 	[ ! -e build ] && [ ! -e "$TMP/ignored" ]
 	readelf -p .comment "$TMP/out/fixtures/user/chain" | grep -q clang
 	nm "$TMP/out/fixtures/user/chain" | grep -q __stack_chk_fail
-	run -0 "$TMP/out/run_tests.sh" backtrace.user backtrace.absent
+	run -0 "$TMP/out/run_tests.sh" '*.user.*' backtrace.absent
 	has_line '^ok [0-9]+ backtrace.user.script.dwarf.nested$'
 	has_line 'backtrace.absent.native.fp.nested # SKIP nosuchcc is not installed$'
 	"${make[@]}" clean
