@@ -94,7 +94,7 @@ const struct recording *observe_hits(struct test *t, const struct route *route,
 {
 	const struct record_options options = {
 		.probes = workload->probes,
-		.command = { .argv = workload->argv, .env = LIST("LD_PRELOAD", "LC_ALL=C") },
+		.command.argv = workload->argv,
 		.dwarf = arch_host(),
 		.max_stack = route ? route->max_stack : 0,
 		.dump_size = route ? route->dump_size : 0,

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
@@ -79,6 +80,9 @@ int worker_main(char *const *args, const struct named_case *cases, size_t count)
 	/* A stray printf() must not pass for a message. */
 	if (!worker.channel || dup2(STDERR_FILENO, STDOUT_FILENO) < 0)
 		return 1;
+	/* kselftest preloads stdbuf's library, which a fixture on another C library cannot load. */
+	unsetenv("LD_PRELOAD");
+	setenv("LC_ALL", "C", 1);
 	setlinebuf(worker.channel);
 	signal(SIGTERM, terminate);
 	for (char *const *name = args + 3; *name; name++) {

@@ -6,7 +6,7 @@
 source "$BATS_TEST_DIRNAME/common.bash"
 
 # Set SURROUNDINGS='*' to compare whole runs.
-read -ra CASES <<<"${SURROUNDINGS:-inet_pton.*.ping inet_pton.*.named backtrace.buildid.* backtrace.split-gcc.* symbols.debuglink-mirror.* lines.gcc-O0*}"
+read -ra CASES <<<"${SURROUNDINGS:-inet_pton.*.ping inet_pton.*.named backtrace.buildid.* backtrace.split-gcc.* backtrace.musl-O2.*.nested samples.script.attached symbols.debuglink-mirror.* lines.gcc-O0*}"
 
 verdicts() {
 	grep -E '^(not )?ok ' <<<"$output"
