@@ -137,8 +137,8 @@ PACKAGES := gcc libc6-dev binutils libdw-dev libelf-dev libkmod-dev zlib1g-dev l
 
 include $(sort $(wildcard mk/*.mk))
 
-# Another folder than build is marked as ours, unless that would put its owner's files at risk.
-ifeq ($(filter build,$(OUT))$(wildcard $(OUT)/.probetest),)
+# A folder outside build is marked as ours, unless that would put its owner's files at risk.
+ifeq ($(filter build build/%,$(OUT))$(wildcard $(OUT)/.probetest),)
 $(foreach taken,$(wildcard $(CLEAN:%=$(OUT)/%)),$(error $(taken) is not ours; choose another OUTPUT))
 ifneq ($(filter-out clean emit_tests setup%,$(or $(MAKECMDGOALS),all)),)
 $(shell mkdir -p $(OUT) && touch $(OUT)/.probetest)
