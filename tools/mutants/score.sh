@@ -48,15 +48,11 @@ proof() {
 	done
 }
 
-# The known faults that excuse a case now, though they did not with every mutant off.
+# The known faults that now excuse a case which passes with every mutant off.
 hiding() {
-	awk '$1 == "ok" && $5 == "XFAIL" {
-		for (i = split($6, ids, ","); i; i--)
-			if (NR == FNR)
-				usual[$3, ids[i]]
-			else if (!(($3, ids[i]) in usual) && !told[ids[i]]++)
-				printf " %s (%s)", ids[i], $3
-	}' "$work/stock" "$work/tap"
+	awk 'NR == FNR { if ($1 == "ok" && NF == 3) passes[$3]; next }
+	$5 == "XFAIL" && $3 in passes && !told[$6]++ { printf " %s (%s)", $6, $3 }' \
+		"$work/stock" "$work/tap"
 }
 
 suite '' || { cat "$work/log" >&2 && die "the suite must pass with every mutant off"; }
