@@ -84,6 +84,20 @@ static bool is_tagged(const struct subject *s)
 	return false;
 }
 
+/* Such as NAME64, which sorts after NAME but before NAME@@VERSION. */
+static bool has_close_neighbour(const struct subject *s)
+{
+	const char *name = s->answer->place.function;
+
+	if (!is_tagged(s))
+		return false;
+	for (const struct symbol *const *symbols = symbols_starting(s->pool, s->object, name);
+	     *symbols; symbols++)
+		if ((*symbols)->name[strlen(name)] && (*symbols)->name[strlen(name)] < '@')
+			return true;
+	return false;
+}
+
 static bool named_by_symbol(const struct subject *s)
 {
 	const char *name = s->answer->place.function;
@@ -170,6 +184,7 @@ static const struct {
 	{ named_by_symbol, "the DWARF has another name for it" },
 	{ name_is_taken, "the DWARF gives its name to another function" },
 	{ is_tagged, ".symtab spells it with a version" },
+	{ has_close_neighbour, "another name sorts between the two spellings" },
 	{ has_no_die, "a symbol with no DIE" },
 	{ outside_text, "outside .text" },
 	{ has_cold_part, "in a function that has a .cold part" },
