@@ -20,6 +20,7 @@ static const struct subject {
 	{ "syscall", LIST("socket") },
 	{ "versions", LIST("glob") },
 	{ "interposable", LIST("malloc") },
+	{ "also-inline", LIST("argz_next") },
 	{ "sample", NULL },
 };
 
