@@ -12,7 +12,7 @@
 #include "probetest.h"
 
 /* It matches plain() and its alias nickname(), and nothing else. */
-#define BOTH_NAMES "[pn][li][ac][ik]n*"
+#define BOTH_NAMES "[pn][li][ac][ik]n* means plain"
 
 static void wildcards(struct test *t)
 {
@@ -46,9 +46,9 @@ static void symbols_only(struct test *t)
 	const struct prober *prober = prober_of_fixture(t, "place_bare");
 
 	expect_places(t, prober,
-		      LIST("plain", "twin", "nickname", "bare", "twin%return",
-			   BOTH_NAMES " means plain", "[wo][at][lh]* means walk other",
-			   offset_from(t, "plain"), offset_from(t, "nickname")));
+		      LIST("plain", "twin", "nickname", "bare", "twin%return", BOTH_NAMES,
+			   "[wo][at][lh]* means walk other", offset_from(t, "plain"),
+			   offset_from(t, "nickname")));
 	expect_refusals(t, prober, LIST("inlined", "walk:7", "place.c:30", "plai"));
 }
 

@@ -221,7 +221,7 @@ static void check_range(struct survey *s, const char *range, unsigned int first,
 		   "%s: -L shows %zu lines, not %zu", range, part.count, count))
 		return;
 	base = part.function ? 0 : s->declared.line;
-	for (size_t i = 0; i < count && i < part.count; i++) {
+	for (size_t i = 0; i < count && i < part.count && first + i < s->listing.count; i++) {
 		const struct listed_line *got = &part.lines[i],
 					 *whole = &s->listing.lines[first + i];
 
