@@ -62,7 +62,7 @@ static void clone_is_found_by_symbol(struct test *t)
 	if (!prepare(t, &request))
 		return;
 	answer = resolve(t->pool, request.object, request.place);
-	if (!check(t, answer && answer->count, "the module has no %s", request.place))
+	if (!must(t, answer) || !check(t, answer->count, "the module has no %s", request.place))
 		return;
 	request.place = symbol_at(request.object, answer->targets[0].addresses[0])->name;
 	expect_installed(t, &request);
