@@ -3,6 +3,7 @@
 #ifndef BINARY_STACK_H
 #define BINARY_STACK_H
 
+#include "binary/cfi.h"
 #include "binary/object.h"
 #include "frames/frame.h"
 
@@ -39,6 +40,8 @@ struct stack {
 
 /* The address in its object of the instruction that the frame is in; false if it has none. */
 bool pc_locate(const struct pc *pc, uint64_t *address);
+/* The CFI of that instruction; false if there is none. */
+bool pc_cfi_row(const struct pc *pc, struct cfi_row *row);
 /* Appends the frames at @pc: the inlined ones if @inlines is set, then the physical one. */
 void pc_symbolise(struct pool *pool, const struct pc *pc, bool inlines, struct chain *chain);
 struct chain stack_symbolise(struct pool *pool, const struct stack *stack, bool inlines);

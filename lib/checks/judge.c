@@ -184,9 +184,8 @@ static const char *obstacle(const struct comparison *c, size_t depth)
 	for (size_t i = 0; !words && unwinds && i < depth; i++) {
 		const struct pc *pc = &c->expected->stack.pcs[i];
 		struct cfi_row row;
-		uint64_t address;
 
-		if (!pc_locate(pc, &address) || !cfi_row_at(pc->object, address, &row))
+		if (!pc_cfi_row(pc, &row))
 			continue;
 		if (row.debug_frame)
 			words = "the CFI is in .debug_frame";

@@ -17,13 +17,6 @@ struct forecast {
 	struct text *why;
 };
 
-static bool row_of(const struct pc *pc, struct cfi_row *row)
-{
-	uint64_t address;
-
-	return pc_locate(pc, &address) && cfi_row_at(pc->object, address, row);
-}
-
 /* Without a @pc, it adds a filler. */
 static struct role *add_entry(struct pool *pool, struct expectation *chain, const struct pc *pc)
 {
@@ -106,7 +99,7 @@ static bool walk_records(const struct forecast *f)
 			show(f, pc + 1 < f->last && pc[1].caller_in_link ? pc + 2 : NULL);
 			continue;
 		}
-		if (!row_of(pc, &row) ||
+		if (!pc_cfi_row(pc, &row) ||
 		    (!is_on_record(pc, &row) && !keeps_frame_pointer(pc, &row)))
 			break;
 		shows = pc == f->top ? adds_caller(f, &row) : 0;
@@ -126,8 +119,8 @@ static void walk_back_chain(const struct forecast *f)
 {
 	struct cfi_row row;
 
-	for (const struct pc *pc = f->top; pc < f->last && !pc->signal_return && row_of(pc, &row);
-	     pc++) {
+	for (const struct pc *pc = f->top;
+	     pc < f->last && !pc->signal_return && pc_cfi_row(pc, &row); pc++) {
 		if (row.frameless)
 			hide_caller(f, pc);
 		else if (pc->chained && row.saves_return)
@@ -152,7 +145,7 @@ static void walk_link_first(const struct forecast *f)
 	for (pc = f->top; pc < f->last; pc++) {
 		if (pc->after_call) {
 			show(f, pc + 1);
-		} else if (!row_of(pc, &row)) {
+		} else if (!pc_cfi_row(pc, &row)) {
 			break;
 		} else if (row.signal_frame) {
 			expected->roles[expected->stack.count - 1].optional = true;
@@ -194,7 +187,7 @@ void amend_as_perf(struct pool *pool, const struct route *route, const struct st
 	size_t spare = 0;
 	bool adds;
 
-	if (route->source == NATIVE || truth->count < 2 || !row_of(top, &row))
+	if (route->source == NATIVE || truth->count < 2 || !pc_cfi_row(top, &row))
 		return;
 	adds = top->object->arch->perf_adds_caller && !row.saves_return;
 	if (adds && route_limits_script(route))

@@ -120,8 +120,7 @@ static void settle_end(struct expectation *expected, bool whole)
 {
 	const struct pc *last = &expected->stack.pcs[expected->stack.count - 1];
 	struct cfi_row row;
-	uint64_t address;
-	const bool has_cfi = pc_locate(last, &address) && cfi_row_at(last->object, address, &row);
+	const bool has_cfi = pc_cfi_row(last, &row);
 
 	expected->open_ended = !whole || !(last->outermost || (has_cfi && row.outermost));
 	expected->must_go_on =

@@ -16,6 +16,28 @@ static size_t value_length(const char *value, const char *separator)
 	return 0;
 }
 
+/* Each field is a name, @sign and a value. */
+static bool read_fields(struct pool *pool, const char *rest, const char *sign,
+			const char *separator, struct fetched *fetched)
+{
+	while (*(rest += strspn(rest, separator))) {
+		const char *name = pool_strndup(pool, rest, strcspn(rest, sign));
+		size_t len;
+
+		rest += strlen(name);
+		if (!*name || !starts_with(rest, sign) || strchr(name, ' '))
+			return false;
+		rest += strlen(sign);
+		len = value_length(rest, separator);
+		if (!len)
+			return false;
+		*PUSH(pool, fetched->fields, fetched->count) =
+			(struct field){ name, pool_strndup(pool, rest, len) };
+		rest += len;
+	}
+	return true;
+}
+
 static bool read_line(struct pool *pool, char *rest, struct fetched *fetched)
 {
 	char *event = strsep(&rest, " ");
@@ -24,17 +46,7 @@ static bool read_line(struct pool *pool, char *rest, struct fetched *fetched)
 		return false;
 	event[strlen(event) - 1] = '\0';
 	fetched->event = event;
-	for (rest++; *(rest += strspn(rest, " "));) {
-		const char *name = strsep(&rest, "=");
-		const size_t len = rest ? value_length(rest, " ") : 0;
-
-		if (!len || !*name || strchr(name, ' '))
-			return false;
-		*PUSH(pool, fetched->fields, fetched->count) =
-			(struct field){ name, pool_strndup(pool, rest, len) };
-		rest += len;
-	}
-	return true;
+	return read_fields(pool, rest + 1, "=", " ", fetched);
 }
 
 int fields_parse(struct pool *pool, const char *line, struct fetched *fetched)
@@ -54,17 +66,7 @@ static bool read_traced(struct pool *pool, char *rest, struct fetched *fetched)
 	if (!rest || !ends_with(rest, ")") || !strchr(fetched->event, ':'))
 		return false;
 	rest[strlen(rest) - 1] = '\0';
-	while (*(rest += strspn(rest, ", "))) {
-		const char *name = strsep(&rest, ":");
-		const size_t len = rest && *rest++ == ' ' ? value_length(rest, ", ") : 0;
-
-		if (!len || strchr(name, ' '))
-			return false;
-		*PUSH(pool, fetched->fields, fetched->count) =
-			(struct field){ name, pool_strndup(pool, rest, len) };
-		rest += len;
-	}
-	return true;
+	return read_fields(pool, rest, ": ", ", ", fetched);
 }
 
 int fields_parse_traced(struct pool *pool, const char *line, struct fetched *fetched)

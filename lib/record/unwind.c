@@ -191,11 +191,11 @@ static void start_at_interrupted(struct unwinder *u, const struct signal_return 
 /* A callee has left the frame pointer below the dump, but the back chain is the CFA. */
 static bool start_by_back_chain(struct unwinder *u, const struct pc *pc)
 {
-	uint64_t address, cfa;
+	uint64_t cfa;
 	struct cfi_row row;
 
-	if (!pc->after_call || !pc_locate(pc, &address) || !cfi_row_at(pc->object, address, &row) ||
-	    !row.cfa_on_frame_pointer || !read_dump(u, pc->stack_pointer, &cfa))
+	if (!pc->after_call || !pc_cfi_row(pc, &row) || !row.cfa_on_frame_pointer ||
+	    !read_dump(u, pc->stack_pointer, &cfa))
 		return false;
 	start_at(u, pc->address, true);
 	set_register(u, u->arch->stack_pointer, pc->stack_pointer);
