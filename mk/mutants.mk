@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # A perf and a kernel with switchable regressions, and the suite's score on them: docs/mutants.md.
 # A perf that counts the lines which the suite reaches: docs/coverage.md.
-MUTANT_TABLES ?= $(sort $(wildcard tools/mutants/perf/*.table))
+MUTANT_TABLES ?= $(sort $(wildcard tools/mutants/perf*/*.table))
 KERNEL_MUTANT_TABLES ?= $(sort $(wildcard tools/mutants/kernel/*.table))
 
 setup-mutants: | $(AFTER_SETUP)

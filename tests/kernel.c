@@ -5,7 +5,6 @@
  */
 #include <errno.h>
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "binary/scopes.h"
@@ -32,6 +31,13 @@ static const struct probe *probe_mix(struct test *t, const struct counting *how,
 	return probe;
 }
 
+static uint64_t calls_in(struct test *t, const struct outcome *run)
+{
+	const struct self_report *report = self_report_parse(t->pool, run->out);
+
+	return must(t, report) ? reported_number(report->lines, "calls") : 0;
+}
+
 static void hits_are_counted(struct test *t)
 {
 	const struct counting *how = t->data;
@@ -54,7 +60,7 @@ static void hits_are_counted(struct test *t)
 		      "under the probe, the program %s: %s%s", got->outcome->how, got->outcome->err,
 		      got->outcome->out))
 		return;
-	calls = strtoull(unprobed->out, NULL, 10);
+	calls = calls_in(t, unprobed);
 	check_as(t, calls && got->fired == calls, "kernel.count",
 		 "the kernel counted %" PRIu64 " of %" PRIu64 " calls", got->fired, calls);
 	check_as(t, got->count + got->lost == calls, "sample.count",
@@ -75,7 +81,7 @@ static void result_is_the_same(struct test *t)
 	const struct probe *probe;
 	struct sites sites = { 0 };
 
-	if (!unprobed || !must(t, mix) || !steps_comparisons(t))
+	if (!unprobed || !must(t, mix) || !need_stepping(t, STEPPED_COMPARISON))
 		return;
 	for (uint64_t at = mix->entry; at < mix->address + mix->size; at++)
 		if (starts_line_row(object, at) && can_be_probed(t, object, at) &&
@@ -87,7 +93,7 @@ static void result_is_the_same(struct test *t)
 	probed = record(t->pool, t->objects,
 			&(struct record_options){ .probes = PROBES(probe), .command.argv = argv });
 	if (must(t, probed && !outcome_check(probed->outcome, "counter")) &&
-	    check_as(t, probed->fired > 2 * strtoull(unprobed->out, NULL, 10), "kernel.count",
+	    check_as(t, probed->fired > 2 * calls_in(t, unprobed), "kernel.count",
 		     "%zu probes were hit only %" PRIu64 " times", sites.count, probed->fired))
 		check_as(t, equal(probed->outcome->out, unprobed->out), "kernel.changed",
 			 "the probes changed the result\nwithout: %swith: %s", unprobed->out,

@@ -22,28 +22,36 @@ static const struct snippet_class {
 	} fires;
 	/* Run under every combination of the conditions, and not only under none and all. */
 	bool every_condition;
-	/* No other architecture has it. */
-	bool x86;
+	/* What the machine must be able to single-step. */
+	bool branches, comparisons;
+	/* The architectures that have it, with i386 for 32-bit programs on x86-64. NULL for all. */
+	const char *arches;
 } classes[] = {
-	{ "conditional", .every_condition = true },
-	{ .name = "jump" },
-	{ .name = "call" },
+	{ "conditional", .every_condition = true, .branches = true },
+	{ "jump", .branches = true },
+	{ "call", .branches = true },
 	{ .name = "stack" },
-	{ .name = "relative" },
+	{ "relative", .arches = "x86_64 aarch64 s390x" },
 	{ .name = "plain" },
 	{ .name = "nop" },
 	{ .name = "fault" },
 	{ .name = "return" },
-	{ .name = "compiled" },
+	{ "compiled", .branches = true, .comparisons = true },
 	{ .name = "interrupted" },
 	{ "refused", .fires = NEVER },
-	{ "optional", .fires = AT_MOST_ONCE, .x86 = true },
-	{ "vector", .fires = AT_MOST_ONCE, .x86 = true },
-	{ "repeated", .fires = AT_LEAST_ONCE, .x86 = true },
-	{ "boundary", .x86 = true },
-	{ "traced", .x86 = true },
-	{ "pushf", .x86 = true },
-	{ "exchange", .x86 = true },
+	{ "optional", .fires = AT_MOST_ONCE, .arches = "x86_64 i386 aarch64 ppc64le" },
+	{ "vector", .fires = AT_MOST_ONCE, .arches = "x86_64 i386" },
+	{ "repeated", .fires = AT_LEAST_ONCE, .arches = "x86_64 i386" },
+	{ "boundary", .arches = "x86_64 i386" },
+	{ "traced", .arches = "x86_64 i386" },
+	{ "pushf", .arches = "x86_64 i386" },
+	{ "exchange", .arches = "x86_64" },
+	{ "undefined", .arches = "aarch64 ppc64le s390x" },
+	{ "link", .arches = "aarch64" },
+	{ "integer", .arches = "ppc64le" },
+	{ "flags", .comparisons = true, .arches = "s390x" },
+	{ "absolute", .branches = true, .arches = "s390x" },
+	{ "emulated_fault", .arches = "s390x" },
 };
 
 struct variant {
@@ -105,9 +113,13 @@ static void interrupt(struct test *t, const struct snippets *snippets,
 static void run_class(struct test *t)
 {
 	const struct variant *variant = t->data;
-	const struct snippets *snippets = test_snippets(t, variant->program);
 	const char *prefix = pool_printf(t->pool, "%s.", variant->kind->name);
+	const struct snippets *snippets;
 
+	if ((variant->kind->branches && !need_stepping(t, STEPPED_BRANCH)) ||
+	    (variant->kind->comparisons && !need_stepping(t, STEPPED_COMPARISON)))
+		return;
+	snippets = test_snippets(t, variant->program);
 	for (size_t i = 0; snippets && i < snippets->count; i++)
 		if (starts_with(snippets->items[i].name, prefix))
 			(equal(prefix, "interrupted.") ? interrupt : survives)(t, snippets,
@@ -129,14 +141,16 @@ static void add_class(struct suite *suite, const struct snippet_class *kind, con
 	add_case(suite, c, "%s%s", kind->name, width);
 }
 
+static void add_classes(struct suite *suite, const char *arch, const char *width)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(classes); i++)
+		if (!classes[i].arches || strstr(classes[i].arches, arch))
+			add_class(suite, &classes[i], width);
+}
+
 void generate_cases(struct suite *suite)
 {
-	const bool x86 = arch_host() == &arch_x86_64;
-
-	for (size_t i = 0; i < ARRAY_SIZE(classes); i++)
-		if (x86 || !classes[i].x86)
-			add_class(suite, &classes[i], "");
-	for (size_t i = 0; x86 && i < ARRAY_SIZE(classes); i++)
-		if (!list_has(LIST("relative", "exchange"), classes[i].name))
-			add_class(suite, &classes[i], "-32");
+	add_classes(suite, arch_host() ? arch_host()->name : "unknown", "");
+	if (register_set_of(EM_386))
+		add_classes(suite, "i386", "-32");
 }

@@ -15,16 +15,27 @@ static const struct probe *probe_all(struct test *t, struct object *program)
 
 	for (const struct symbol *const *s = symbols_starting(t->pool, program, "probed_"); *s;
 	     s++) {
-		if (!can_be_probed(t, program, (*s)->entry)) {
-			skip(t, "this machine cannot step a function's first instruction",
-			     "run it on real hardware");
-			return NULL;
-		}
+		if (!can_be_probed(t, program, (*s)->entry))
+			continue;
 		if (!must(t, !sites_add(t->pool, &sites, program, (*s)->entry)))
 			return NULL;
 		sites.items[sites.count - 1].arguments = "value=$retval:x64";
 	}
 	return test_probe(t, "returns", &sites, true);
+}
+
+/* A function that starts with a tail call has no probe where the machine cannot step one. */
+static bool all_are_probed(struct test *t, struct object *program, const struct self_report *report)
+{
+	for (size_t i = 0; i < report->count; i++) {
+		const char *name = reported(&report->lines[i], "function");
+		const struct symbol *function = name ? symbol_find(program, name) : NULL;
+
+		if (function && !can_be_probed(t, program, function->entry))
+			return skip(t, "this machine cannot step a function's first instruction",
+				    "use real hardware, or a later QEMU");
+	}
+	return true;
 }
 
 /* Under a return probe, a function sees the trampoline as its caller. */
@@ -86,7 +97,7 @@ static void flow(struct test *t)
 	const struct self_report *report = plain ? self_report_parse(t->pool, plain->out) : NULL;
 	const struct recording *got;
 
-	if (!plain || !must(t, report))
+	if (!plain || !must(t, report) || !all_are_probed(t, program, report))
 		return;
 	if (equal(report->lines[0].kind, "unconfined")) {
 		skip(t, "the kernel has no seccomp filters", "boot one with CONFIG_SECCOMP_FILTER");

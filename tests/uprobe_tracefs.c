@@ -85,7 +85,8 @@ static const struct probe *probe_two(struct test *t, struct object *program, boo
 static void profile(struct test *t)
 {
 	/* work() may begin with a comparison. */
-	struct object *program = steps_comparisons(t) ? private_object(t, "counter") : NULL;
+	struct object *program =
+		need_stepping(t, STEPPED_COMPARISON) ? private_object(t, "counter") : NULL;
 	const struct probe *entries = program ? probe_two(t, program, false) : NULL;
 	const struct probe *returns = entries ? probe_two(t, program, true) : NULL;
 	const struct workload workload = { PROBES(entries, returns),

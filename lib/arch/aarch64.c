@@ -55,10 +55,26 @@ static bool takes_no_uprobe(const uint8_t *code)
 	return (word & ~0x40u) == 0xd50323bf || (word & ~0x400u) == 0xd65f0bff;
 }
 
+#define NAMES TO_9("x") TO_9("x1") TO_9("x2") "x30 sp pc"
+
 const struct arch arch_aarch64 = {
 	.name = "aarch64",
 	.machine = EM_AARCH64,
 	.byte_order = ELFDATA2LSB,
+	.sets = {
+	{
+		.machine = EM_AARCH64,
+		.word_size = 8,
+		.by_ptrace = NAMES " pstate",
+		.by_perf = NAMES,
+		.general = 0x7fffffff,
+		.sp = 31,
+		.pc = 32,
+		.flags = 33,
+		.conditions = 0xf0000000,
+		.argument = "x0",
+	},
+	},
 	.registers = registers,
 	.perf_pc = 32,
 	.stack_pointer = SP,

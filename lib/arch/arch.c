@@ -33,6 +33,16 @@ const struct arch *arch_host(void)
 	return arch_of(own_header.e_machine, own_header.e_ident[EI_DATA]);
 }
 
+const struct register_set *register_set_of(uint16_t machine)
+{
+	const struct arch *arch = arch_host();
+
+	for (size_t i = 0; arch && i < ARRAY_SIZE(arch->sets); i++)
+		if (arch->sets[i].machine == machine)
+			return &arch->sets[i];
+	return NULL;
+}
+
 /* The signature takes the bits that addresses leave, and the first stack lies at their very top. */
 uint64_t arch_strip(const struct arch *arch, uint64_t pointer)
 {

@@ -15,6 +15,29 @@ struct register_run {
 	uint8_t perf, dwarf, count;
 };
 
+/* A task's registers, as ptrace, tracefs and perf events number and name them. */
+struct register_set {
+	/* As the ELF header has it. */
+	uint16_t machine;
+	uint8_t word_size;
+	/* Their places in ptrace's order. */
+	uint8_t pc, sp, flags;
+	/*
+	 * Names as tracefs has them, with blanks between and "-" for one that is left out: in the
+	 * order of NT_PRSTATUS, and in that of perf's numbers.
+	 */
+	const char *by_ptrace, *by_perf;
+	/* Bits in ptrace's order: those that may hold anything. */
+	uint64_t general;
+	/* The bits of @flags that branches test. */
+	uint64_t conditions;
+	/* The register of a function's first argument. */
+	const char *argument;
+};
+
+/* For those names: ten that differ in their last digit. */
+#define TO_9(p) p "0 " p "1 " p "2 " p "3 " p "4 " p "5 " p "6 " p "7 " p "8 " p "9 "
+
 /* Code that returns from a signal handler, and has no CFI to say where the context is. */
 struct signal_return {
 	const char *bytes;
@@ -47,6 +70,8 @@ struct arch {
 	uint16_t machine;
 	uint8_t byte_order;
 
+	/* That of its own programs, then that of 32-bit ones if they are tested. */
+	struct register_set sets[2];
 	/* Ends with an empty run. */
 	const struct register_run *registers;
 	uint8_t perf_pc;
@@ -94,6 +119,8 @@ extern const struct arch arch_aarch64, arch_ppc64le, arch_s390x, arch_x86_64;
 /* Both are NULL for an architecture that we do not know. */
 const struct arch *arch_of(uint16_t machine, uint8_t byte_order);
 const struct arch *arch_host(void);
+/* For a program on this machine with that ELF @machine; NULL if we do not know it. */
+const struct register_set *register_set_of(uint16_t machine);
 
 /* A pointer of a process on this machine, without its signature. */
 uint64_t arch_strip(const struct arch *arch, uint64_t pointer);

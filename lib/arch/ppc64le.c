@@ -35,10 +35,27 @@ static bool may_write_saved_register(const uint8_t *code)
 	}
 }
 
+#define NAMES TO_9("gpr") TO_9("gpr1") TO_9("gpr2") "gpr30 gpr31 nip - - ctr link xer ccr"
+
 const struct arch arch_ppc64le = {
 	.name = "ppc64le",
 	.machine = EM_PPC64,
 	.byte_order = ELFDATA2LSB,
+	.sets = {
+	{
+		.machine = EM_PPC64,
+		.word_size = 8,
+		.by_ptrace = NAMES,
+		.by_perf = NAMES,
+		.general = 0x18fffffffd,
+		.sp = 1,
+		.pc = 32,
+		.flags = 38,
+		/* The field cr0. */
+		.conditions = 0xf0000000,
+		.argument = "gpr3",
+	},
+	},
 	.registers = registers,
 	.perf_pc = 32,
 	.stack_pointer = 1,

@@ -36,10 +36,27 @@ static bool is_branch(const uint8_t *code)
 	}
 }
 
+#define NAMES TO_9("r") "r10 r11 r12 r13 r14 r15"
+
 const struct arch arch_s390x = {
 	.name = "s390x",
 	.machine = EM_S390,
 	.byte_order = ELFDATA2MSB,
+	.sets = {
+	{
+		.machine = EM_S390,
+		.word_size = 8,
+		/* tracefs has no names for the two halves of the PSW. */
+		.by_ptrace = "psw.mask psw.addr " NAMES,
+		.by_perf = NAMES,
+		.general = 0x1fffc,
+		.flags = 0,
+		.pc = 1,
+		.sp = 17,
+		.conditions = 3ull << 44,
+		.argument = "r2",
+	},
+	},
 	.registers = registers,
 	.perf_pc = 33,
 	.stack_pointer = 15,

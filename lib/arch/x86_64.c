@@ -25,6 +25,33 @@ const struct arch arch_x86_64 = {
 	.name = "x86_64",
 	.machine = EM_X86_64,
 	.byte_order = ELFDATA2LSB,
+	.sets = {
+	{
+		.machine = EM_X86_64,
+		.word_size = 8,
+		.by_ptrace =
+			"r15 r14 r13 r12 bp bx r11 r10 r9 r8 ax cx dx si di - ip cs flags sp ss",
+		.by_perf =
+			"ax bx cx dx si di bp sp ip flags cs ss - - - - r8 r9 r10 r11 r12 r13 r14 r15",
+		.general = 0x7fff,
+		.pc = 16,
+		.flags = 18,
+		.sp = 19,
+		/* OF, SF, ZF, PF and CF. */
+		.conditions = 0x8c5,
+		.argument = "di",
+	},
+	{
+		.machine = EM_386,
+		.word_size = 4,
+		.by_ptrace = "bx cx dx si di bp ax - - - - - ip cs flags sp ss",
+		.general = 0x7f,
+		.pc = 12,
+		.flags = 14,
+		.sp = 15,
+		.conditions = 0x8c5,
+	},
+	},
 	.registers = registers,
 	.perf_pc = 8,
 	.stack_pointer = RSP,

@@ -9,7 +9,6 @@
 #include "harness/probes.h"
 #include "kernel/event.h"
 #include "kernel/kprobes.h"
-#include "kernel/registers.h"
 #include "record/tracefs.h"
 
 /* The function to probe, in the fixture `fetched` or in the module. */
@@ -58,7 +57,7 @@ static bool find_in_program(struct test *t, struct subject *s)
 		return false;
 	if (!set)
 		return skip(t, "this architecture's registers are not known",
-			    "describe them in lib/kernel/registers.c");
+			    "describe them in lib/arch");
 	s->site.path = program->path;
 	s->argv = pool_copy(t->pool, LIST(program->path), 2 * sizeof(*s->argv));
 	s->pointer = pool_printf(t->pool, "%%%s", set->argument);

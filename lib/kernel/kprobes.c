@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "kernel/kprobes.h"
 
+#include <inttypes.h>
+
 #include "base/file.h"
+#include "kernel/event.h"
 #include "record/tracefs.h"
 
 const struct probe *module_probe(struct test *t, const char *type, const char *name,
@@ -30,4 +33,43 @@ uint64_t function_address(const struct fixture_module *module, const char *name)
 	const struct symbol *symbol = symbol_find(module->loaded->object, name);
 
 	return symbol ? module_address_of(module->loaded, symbol->address) : 0;
+}
+
+bool counted_define(struct test *t, struct counted_kprobe *c, const char *type,
+		    const char *location)
+{
+	static int number;
+
+	c->name = pool_printf(t->pool, "%s_%d", t->group, number++);
+	c->description = pool_printf(t->pool, "'%s %s'", type, location);
+	c->probe = module_probe(t, type, c->name, location);
+	return must_as(t, c->probe, "kernel.refused");
+}
+
+bool counted_enable(struct test *t, struct counted_kprobe *c)
+{
+	c->pool = pool_new(t->pool);
+	c->fd = probe_open(c->pool, c->probe, (struct perf_event_attr){ 0 }, 0, -1);
+	return must_as(t, c->fd >= 0, "kernel.refused");
+}
+
+bool expect_kprobe_hits(struct test *t, const struct counted_kprobe *c, uint64_t hits,
+			const char *when)
+{
+	return check_as(t, counter_read(c->fd) == hits, "kernel.count",
+			"%s, %s has %" PRIu64 " hits, not %" PRIu64, when, c->description,
+			counter_read(c->fd), hits);
+}
+
+bool expect_kprobe_profile(struct test *t, const struct counted_kprobe *c, int hits, int missed)
+{
+	const struct strings words = profile_words(t->pool, TRACEFS "/kprobe_profile", c->name);
+	const char *got = words.count == 3 ? pool_printf(t->pool, "%s hits and %s", words.items[1],
+							 words.items[2]) :
+					     "nothing";
+	const char *expected = pool_printf(t->pool, "%d hits and %d", hits, missed);
+
+	return check_as(t, equal(got, expected), "kernel.count",
+			"kprobe_profile has %s missed for %s, not %s", got, c->description,
+			expected);
 }

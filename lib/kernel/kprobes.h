@@ -23,4 +23,21 @@ const struct self_report *run_subjects(struct test *t);
 /* Where the module's function is in memory; 0 if it has none of that name. */
 uint64_t function_address(const struct fixture_module *module, const char *name);
 
+struct counted_kprobe {
+	/* kprobe_profile names no group, so the event's name starts with ours. */
+	const char *name, *description;
+	const struct probe *probe;
+	struct pool *pool;
+	int fd;
+};
+
+/* These four return false if they failed the case. @type and @location are module_probe()'s. */
+bool counted_define(struct test *t, struct counted_kprobe *c, const char *type,
+		    const char *location);
+/* Counts our own calls from now on, until @c's pool is freed. */
+bool counted_enable(struct test *t, struct counted_kprobe *c);
+bool expect_kprobe_hits(struct test *t, const struct counted_kprobe *c, uint64_t hits,
+			const char *when);
+bool expect_kprobe_profile(struct test *t, const struct counted_kprobe *c, int hits, int missed);
+
 #endif

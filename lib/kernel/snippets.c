@@ -73,7 +73,7 @@ static bool set_probes(struct test *t, struct object *program, struct snippets *
 		struct sites *sites = starts_with(s->name, "return.") ? &returns : &entries;
 
 		if (!must(t, !sites_add(t->pool, sites, program, s->site)) ||
-		    (starts_with(s->name, "compiled.") &&
+		    (starts_with(s->name, "compiled.") && machine_steps(t, STEPPED_BRANCH) &&
 		     !must(t, !add_every_step(t, snippets->plain, program, s, sites))))
 			return false;
 	}

@@ -34,8 +34,7 @@ struct tracee *tracee_new(struct test *t, const struct object *program)
 
 	tracee->set = register_set_of(program->header.e_machine);
 	if (!tracee->set) {
-		skip(t, "this architecture's registers are not known",
-		     "describe them in lib/kernel/registers.c");
+		skip(t, "this architecture's registers are not known", "describe them in lib/arch");
 		return NULL;
 	}
 	tracee->names = split(t->pool, tracee->set->by_ptrace, " ");

@@ -3,10 +3,11 @@
 #ifndef KERNEL_TRACEE_H
 #define KERNEL_TRACEE_H
 
+#include "arch/arch.h"
 #include "base/child.h"
 #include "harness/test.h"
-#include "kernel/registers.h"
 
+#define MAX_REGISTERS 64
 /* The bytes around the first stack pointer that belong to a state. */
 #define STATE_MEMORY 512
 

@@ -45,10 +45,14 @@ def configure(linux: Path, obj: Path) -> None:
                 raise ValueError(f"{fragment}: {line} did not take effect")
 
 
-def build(out: Path, series: str, edits: list[mutation.Edit]) -> None:
+def build(out: Path, tables: list[mutation.Table]) -> None:
     linux, obj = out / "linux", out / "obj"
+    series, *others = sorted({table.series for table in tables})
+    if others:
+        raise ValueError(f"the tables are for different sources: {series} and {others[0]}")
     if not linux.exists():
         mutation.unpack(series, linux)
+    edits = [edit for table in tables for edit in table.edits]
     mutation.write(linux / "kernel/probefault.c", SWITCH)
     mutation.apply(edits, linux, {"kernel/Makefile": "obj-y += probefault.o\n"})
     configure(linux, obj)

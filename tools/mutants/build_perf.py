@@ -2,12 +2,12 @@
 # SPDX-License-Identifier: GPL-2.0
 """usage: build_perf.py OUT TABLE...
 
-Builds OUT/perf from Debian's source, with every mutant of the tables compiled in and switched on
-by PERF_FAULT=NAME. OUT/names lists them. docs/mutants.md has the tables' format.
+Builds a perf from Debian's source for each table, with its mutants compiled in and switched on by
+PERF_FAULT=NAME. OUT/names has each mutant and the name of its perf in OUT. The sources stay there,
+so a further table compiles only what it changes. docs/mutants.md has the tables' format.
 """
 import shutil
 import subprocess
-import tempfile
 from pathlib import Path
 
 import mutation
@@ -27,9 +27,10 @@ int fault(const char *name)
 
 
 def unpack(series: str, tree: Path) -> Path:
-    """Returns perf's folder in the new `tree`."""
-    version = mutation.unpack(series, tree, *PARTS.split())
-    (tree / "PERF-VERSION-FILE").write_text(f'#define PERF_VERSION "{version}"\n')
+    """Returns perf's folder in `tree`, which is made if it is not there."""
+    if not tree.exists():
+        version = mutation.unpack(series, tree, *PARTS.split())
+        (tree / "PERF-VERSION-FILE").write_text(f'#define PERF_VERSION "{version}"\n')
     return tree / "tools/perf"
 
 
@@ -41,12 +42,12 @@ def make(source: Path, *variables: str) -> None:
                        check=True)
 
 
-def build(out: Path, series: str, edits: list[mutation.Edit]) -> None:
-    with tempfile.TemporaryDirectory(dir=out) as top:
-        source = unpack(series, Path(top, "linux"))
-        mutation.apply(edits, source, {"perf.c": SWITCH})
+def build(out: Path, tables: list[mutation.Table]) -> None:
+    for table in tables:
+        source = unpack(table.series, out / f"linux-{table.series}")
+        mutation.apply(table.edits, source, {"perf.c": SWITCH})
         make(source)
-        shutil.move(source / "perf", out / "perf")
+        shutil.copy(source / "perf", out / table.name)
 
 
 if __name__ == "__main__":

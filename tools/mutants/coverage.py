@@ -28,10 +28,7 @@ NO_MEMORY = re.compile(r"(return|ret =) -ENOMEM;|goto \w*nomem\w*;")
 
 
 def build(out: Path) -> None:
-    tree = out / "linux"
-    source = tree / "tools/perf"
-    if not tree.exists():
-        build_perf.unpack(SERIES, tree)
+    source = build_perf.unpack(SERIES, out / "linux")
     build_perf.make(source, "DEBUG=1", "EXTRA_CFLAGS=-DNDEBUG=1", "LDFLAGS=--coverage",
                     *(f"CFLAGS_{Path(file).name}.o=--coverage" for file in FILES))
     # A case that drops its privileges cannot write the counts, and must not hear of that.

@@ -25,10 +25,17 @@ class Edit(NamedTuple):
     put: str
 
 
-def read_edits(tables: list[str]) -> list[Edit]:
+class Table(NamedTuple):
+    name: str
+    series: str
+    edits: list[Edit]
+
+
+def read_table(path: Path) -> Table:
+    """A table may say in a line "# Linux 7.2" which source it is for."""
+    text = path.read_text()
     parser = configparser.ConfigParser(interpolation=None)
-    # As one text, so that a name in two tables is an error.
-    parser.read_string("\n".join(Path(table).read_text() for table in tables))
+    parser.read_string(text, str(path))
     edits = []
     for name in parser.sections():
         if set(parser[name]) != KEYS:
@@ -39,21 +46,21 @@ def read_edits(tables: list[str]) -> list[Edit]:
         if not all(f'fault("{name}")' in put for put in puts):
             raise ValueError(f'{name}: an edit does not test fault("{name}")')
         edits += [Edit(name, *parts) for parts in zip(files, finds, puts)]
-    return edits
+    said = re.search(r"^# Linux (\d+\.\d+)\s*$", text, re.MULTILINE)
+    series = said[1] if said else DEFAULT_SERIES
+    return Table(f"{series}-{path.stem}", series, edits)
 
 
-def names(edits: list[Edit]) -> list[str]:
-    return list(dict.fromkeys(edit.mutant for edit in edits))
-
-
-def read_series(tables: list[str]) -> str:
-    """The Linux that the tables are for: each may say so in a line "# Linux 7.2"."""
-    said = (re.search(r"^# Linux (\d+\.\d+)\s*$", Path(table).read_text(), re.MULTILINE)
-            for table in tables)
-    series = {line[1] if line else DEFAULT_SERIES for line in said}
-    if len(series) > 1:
-        raise ValueError(f"the tables are for different sources: {' and '.join(sorted(series))}")
-    return series.pop()
+def index(tables: list[Table]) -> dict[str, str]:
+    """For each mutant, the name of its table."""
+    owners: dict[str, str] = {}
+    for table in tables:
+        if table.name in owners.values():
+            raise ValueError(f"two tables have the name {table.name}")
+        for edit in table.edits:
+            if owners.setdefault(edit.mutant, table.name) != table.name:
+                raise ValueError(f"{edit.mutant}: is in two tables")
+    return owners
 
 
 def unpack(series: str, tree: Path, *parts: str) -> str:
@@ -113,16 +120,17 @@ def make(source: Path, *args: str) -> None:
                    stdout=sys.stderr, check=True)
 
 
-def main(build: Callable[[Path, str, list[Edit]], None], usage: str | None) -> None:
-    """Runs `build`, and then lists the mutants in OUT/names."""
+def main(build: Callable[[Path, list[Table]], None], usage: str | None) -> None:
+    """Runs `build`, and then lists each mutant and its table in OUT/names."""
     if len(sys.argv) < 3:
         sys.exit(usage)
     out = Path(sys.argv[1]).resolve()
     try:
-        edits = read_edits(sys.argv[2:])
+        tables = [read_table(Path(path)) for path in sys.argv[2:]]
+        owners = index(tables)
         out.mkdir(parents=True, exist_ok=True)
         (out / "names").unlink(missing_ok=True)
-        build(out, read_series(sys.argv[2:]), edits)
-        (out / "names").write_text("".join(f"{name}\n" for name in names(edits)))
+        build(out, tables)
+        (out / "names").write_text("".join(f"{name} {table}\n" for name, table in owners.items()))
     except (OSError, ValueError, configparser.Error, subprocess.CalledProcessError) as error:
         sys.exit(f"{Path(sys.argv[0]).name}: {error}")

@@ -12,20 +12,23 @@ die() {
 	exit 2
 }
 
+table_of() {
+	name=$1 awk '$1 == ENVIRON["name"] { print $2 }' "$mutants/names"
+}
+
 stop=--fail-fast
 [ "${1:-}" != --whole ] || { stop= && shift; }
 [ -f "${3:-}/names" ] || die "usage: score.sh [--whole] perf|kernel SUITE MUTANTS [NAME...]"
 subject=$1 runner=$(realpath -- "$2")/run_tests.sh mutants=$(realpath -- "$3")
 shift 3
 for name; do
-	grep -qxF -- "$name" "$mutants/names" || die "there is no mutant '$name'"
+	[ -n "$(table_of "$name")" ] || die "there is no mutant '$name'"
 done
 # shellcheck disable=SC2046 # a list of names
-[ $# -gt 0 ] || set -- $(cat "$mutants/names")
+[ $# -gt 0 ] || set -- $(cut -d' ' -f1 "$mutants/names")
 work=$(mktemp -d) || exit 2
 trap 'rm -rf "$work"' EXIT
 trap 'exit 130' INT TERM
-ln -s "$mutants/perf" "$work/mutant"
 
 # suite NAME ARG...: runs the suite under the mutant, whose name it never learns.
 suite() {
@@ -62,13 +65,21 @@ hiding() {
 		"$work/stock" "$work/tap"
 }
 
-suite '' || { cat "$work/log" >&2 && die "the suite must pass with every mutant off"; }
-! grep -q 'SKIP needs root' "$work/tap" || die "run it as root"
-cp "$work/tap" "$work/stock"
-echo "the suite passes with every mutant off"
+# Each table has a perf of its own, but one kernel has them all.
+select_program() {
+	[ "$subject" = kernel ] && wanted=kernel || wanted=$(table_of "$1")
+	[ "$wanted" != "$program" ] || return 0
+	program=$wanted
+	ln -sf "$mutants/$program" "$work/mutant"
+	suite '' || { cat "$work/log" >&2 && die "the suite must pass with every mutant off"; }
+	! grep -q 'SKIP needs root' "$work/tap" || die "run it as root"
+	cp "$work/tap" "$work/stock"
+	echo "the suite passes with every mutant of $program off"
+}
 
-caught=0 hidden=0
+caught=0 hidden=0 program=
 for name; do
+	select_program "$name"
 	suite "$name" $stop
 	failed=$(failures) excuses=$(hiding) failure=$(proof "$name")
 	# A mutant that is a race may first fail a case that it does not fail every time.

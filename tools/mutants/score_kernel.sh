@@ -12,7 +12,7 @@ whole=
 mutants=$(realpath -e -- "${1:?usage: score_kernel.sh [--whole] MUTANTS [NAME...]}") || exit 2
 shift
 # shellcheck disable=SC2046 # a list of names
-[ $# -gt 0 ] || set -- $(cat "$mutants/names")
+[ $# -gt 0 ] || set -- $(cut -d' ' -f1 "$mutants/names")
 work=$(mktemp -d) || exit 2
 trap 'rm -rf "$work"' EXIT
 trap 'exit 130' INT TERM
