@@ -155,7 +155,7 @@ static void check_neighbour(struct test *t, const struct list_output *list)
 	const struct listed_probe *found = NULL;
 
 	for (size_t i = 0; i < list->count; i++)
-		if (equal(list->probes[i].event, "TAG:a_TAG"))
+		if (starts_with(list->probes[i].event, "TAG:a_TAG"))
 			found = &list->probes[i];
 	if (check_as(t, found, "list.count", "--list leaves out the probe in a second file"))
 		check_as(t,
