@@ -54,6 +54,18 @@ static void listed_without_dwarf(struct test *t)
 	expect_round_trip(probe_copy(t, "names_bare", ""), t->data, false);
 }
 
+/* Nothing of one probe is left for the next. */
+static void listed_after_offset(struct test *t)
+{
+	const struct probe_session *s = probe_copy(t, "names", "");
+	const char *request =
+		s ? pool_printf(t->pool, "%s:a0_TAG=walk_TAG+16", s->copy->name) : NULL;
+
+	if (s && perf_succeeded(t, perf_probe(probe_copy(t, "names_bare", ""), LIST(request)),
+				"perf probe"))
+		expect_round_trip(s, LIST("aside_TAG"), false);
+}
+
 static void list_filters(struct test *t)
 {
 	const struct probe_session *s = probe_copy(t, "names", "");
@@ -98,6 +110,7 @@ const struct test_case cases[] = {
 	  ON("gcc-O0") },
 	{ "list.BUILD.symbols", listed_without_dwarf, LIST("walk_TAG", "aside_TAG%return"),
 	  ON("gcc-O0 gcc-O0-nopie-dwarf4") },
+	{ "list.after-offset", listed_after_offset, IN("list") },
 	{ "list.filters", list_filters, IN("list") },
 	{ "del.busy", busy_is_refused, IN("del") },
 	{ "del.by-name", steps,

@@ -6,6 +6,7 @@
 
 #include "base/file.h"
 #include "binary/source.h"
+#include "binary/symbols.h"
 #include "harness/recipe.h"
 #include "perf/probe_list.h"
 #include "probe/events.h"
@@ -141,16 +142,22 @@ void expect_listed(const struct probe_session *s, const char *event, const char 
 
 /*
  * An event in another file: perf must not mix up the two files. perf sorts the kernel's lines, so
- * only an entry probe is sure to be listed first.
+ * only an entry probe is sure to be listed first. By its address, it meets no fault of perf's.
  */
 static bool add_neighbour(const struct probe_session *s)
 {
-	const struct probe_session *other = probe_copy(s->t, "chain", "");
-	const char *point = other ? control_point(s->t->pool, other->object) : NULL;
-	const char *request =
-		pool_printf(s->t->pool, "%s:a_TAG=%s", s->copy->name, point ?: "main");
+	struct test *t = s->t;
+	const struct probe_session *other = probe_copy(t, "chain.full", "");
+	const struct symbol *function = other ? symbol_find(other->object, "main") : NULL;
+	uint64_t offset = 0;
 
-	return perf_succeeded(s->t, perf_probe(other, LIST("-a", request)), "perf probe");
+	return other &&
+	       must(t, function && !object_offset_of(other->object, function->address, &offset)) &&
+	       perf_succeeded(
+		       t,
+		       perf_probe(other, LIST("-a", pool_printf(t->pool, "%s:a_TAG=%#" PRIx64,
+								s->copy->name, offset))),
+		       "perf probe");
 }
 
 static bool add_all(const struct probe_session *s, const char *const *requests, bool by_file)
