@@ -16,6 +16,7 @@
 #include "callchain/route.h"
 #include "callchain/scene.h"
 #include "callchain/task_samples.h"
+#include "callchain/view.h"
 #include "fixture/features.h"
 #include "fixture/files.h"
 #include "fixture/report.h"

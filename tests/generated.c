@@ -2,38 +2,62 @@
 /* Frames in generated code have the names that the program gives them in its perf map. */
 #include "probetest.h"
 
+#define NAMED                                                                                   \
+	LIST("target", "JS:*inner script.js:2@perf-*.map", "outer_script@perf-*.map", "step@*", \
+	     "main")
+
 static void remove_map(void *path)
 {
 	remove_tree(path);
 }
 
-static void names_are_from_map(struct test *t)
+static const struct probe *probe_target(struct test *t)
 {
-	const char *program = fixture_path(t, "generated");
-	const struct workload workload = {
-		PROBES(need_fixture(t, "generated") ?
-			       test_probe_function(t, "target", program, "target", false) :
-			       NULL),
-		LIST(program),
-	};
-	const struct perf_call *recorded =
-		*workload.probes ? record_with_perf(t, t->route, &workload) : NULL;
+	return need_fixture(t, "generated") ?
+		       test_probe_function(t, "target", fixture_path(t, "generated"), "target",
+					   false) :
+		       NULL;
+}
+
+static void expect_first(struct test *t, const struct workload *workload)
+{
+	const struct observation *seen = observe(t, t->route, workload);
+
+	if (seen)
+		expect_frames(t, t->route, t->data, false, &seen->samples[0].chain);
+}
+
+static void from_map(struct test *t)
+{
+	const struct workload workload = { PROBES(probe_target(t)),
+					   LIST(fixture_path(t, "generated")) };
+	const struct perf_call *recorded = test_recording(t, &workload);
 	const struct self_report *report =
 		recorded ? self_report_parse(t->pool, recorded->outcome->out) : NULL;
-	const struct observation *seen;
 
 	if (!recorded || !must(t, report))
 		return;
 	pool_defer(t->pool, remove_map, (void *)reported(report->lines, "path"));
-	seen = observe(t, t->route, &workload);
-	if (seen)
-		expect_frames(t, t->route,
-			      LIST("target", "JS:*inner script.js:2@perf-*.map",
-				   "outer_script@perf-*.map", "step@generated", "main"),
-			      false, &seen->samples[0].chain);
+	expect_first(t, &workload);
+}
+
+/* The map is in the container's /tmp, under the pid that the program has there. */
+static void in_container(struct test *t)
+{
+	const char *path = pool_printf(t->pool, "%s/program", test_folder(t));
+
+	if (need_namespace_entry(t))
+		expect_first(t, &(struct workload){ PROBES(probe_target(t)),
+						    LIST(fixture_path(t, "launch"), "container",
+							 fixture_path(t, "generated"), path) });
 }
 
 const struct test_case cases[] = {
-	{ "perf-map", names_are_from_map, .routes = "script.fp", .in_build = "gcc-O0" },
+	{ "perf-map", from_map, NAMED, .routes = "script.fp", .in_build = "gcc-O0" },
+	/* The code has no CFI, which must not cost the frames above it. */
+	{ "no-cfi", from_map, LIST("target@generated", "step@generated"), .routes = "script.dwarf",
+	  .in_build = "gcc-O0" },
+	{ "container", in_container, NAMED, NEED_MOUNTS | NEED_UPROBE_PMU, .routes = "script.fp",
+	  .in_build = "gcc-O0" },
 	{},
 };

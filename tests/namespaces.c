@@ -4,31 +4,11 @@
  * it, or for a process of our own namespace, it takes the one that we see there.
  */
 #include <errno.h>
-#include <fcntl.h>
 #include <sched.h>
 #include <sys/mount.h>
-#include <sys/stat.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "probetest.h"
-
-/* A process leaves its chroot when it enters a mount namespace, even its own. */
-static bool can_enter_namespaces(struct test *t)
-{
-	const pid_t pid = fork();
-	struct stat before, after;
-	int status = 1;
-
-	if (!pid)
-		_exit(stat("/", &before) ||
-		      setns(open("/proc/self/ns/mnt", O_RDONLY), CLONE_NEWNS) ||
-		      stat("/", &after) || before.st_ino != after.st_ino ||
-		      before.st_dev != after.st_dev);
-	waitpid(pid, &status, 0);
-	return !status || skip(t, "perf cannot enter a mount namespace and come back",
-			       "run with sudo, outside a chroot");
-}
 
 /*
  * A process sees the file at @from in a folder where we see another program, and under a second
@@ -41,7 +21,7 @@ static struct probe_session *in_container(struct test *t, const char *from, bool
 	struct probe_session *s;
 	struct child *process;
 
-	if (!can_enter_namespaces(t) ||
+	if (!need_namespace_entry(t) ||
 	    (shared && !test_copy(t, fixture_path(t, "nested"), path)) ||
 	    !must(t, !isolate_bind(test_folder(t), folder)) || !test_copy(t, from, path))
 		return NULL;

@@ -61,6 +61,28 @@ static void has_variables(struct test *t)
 	expect_variables(probe_fixture(t, "methods"), t->data, (struct vars_options){});
 }
 
+/* A reference is fetched like a pointer. */
+static void arguments(struct test *t)
+{
+	expect_events(probe_fixture(t, "methods"),
+		      LIST("-D", ("a=" LOAD_INT " this weight"), "-D", "b=depart last", "-D",
+			   ("c=" RUN_CHAR " $params")),
+		      EVENTS(WANTED("*:a", LOAD_INT, "this=%*:x64 weight=%*:s32"),
+			     WANTED("*:b", "depart", "last=%*:x64"),
+			     WANTED("*:c", RUN_CHAR, "next=%*:x64 count=%*8")));
+}
+
+static void class_member(struct test *t)
+{
+	expect_events(probe_fixture(t, "methods"), LIST("-D", (LOAD_INT " this->total")),
+		      EVENTS(WANTED("*", LOAD_INT, "total=+0(%*):s64")));
+}
+
+static void round_trip(struct test *t)
+{
+	expect_round_trip(probe_copy(t, "methods", ""), t->data, false);
+}
+
 static void named(struct test *t)
 {
 	expect_steps(probe_copy(t, "methods", ""), t->data);
@@ -98,6 +120,10 @@ const struct test_case cases[] = {
 	{ "funcs", listed, ONE },
 	{ "source", shows_lines, ONE },
 	{ "vars", has_variables, LIST(LOAD_INT, CONSTRUCTOR, "whistle"), BOTH },
+	{ "class-member", class_member, ONE },
+	{ "arguments", arguments, ONE },
+	{ "list", round_trip, LIST(LOAD_INT, (NAMESAKE ":3")),
+	  .needs = NEED_PERF_DWARF | NEED_UPROBES, .builds = "gcc-O2-fp" },
 	{ "names", named,
 	  STEPS({ LIST("-D", "depart", "-D", "depart:3", "-D", "whistl?", "-D", LOAD_INT), ACCEPTED,
 		  "probe_TAG:depart probe_TAG:depart_L3 probe_TAG:whistle probe_TAG:*ZN4rail5Train4loadEi" }),

@@ -76,6 +76,13 @@ static void other_paths(struct test *t)
 	expect_locations_in(s, LIST("plain", "walk:7", "plain%return"));
 }
 
+static void everywhere(struct test *t)
+{
+	const struct probe_session *s = probe_fixture(t, "shapes");
+
+	expect_locations_in(s, all_points(s, "shapes.c"));
+}
+
 const struct test_case cases[] = {
 	{ "wildcards", wildcards, .needs = NEED_PERF_DWARF, .builds = "gcc-O0 gcc-O2" },
 	{ "lazy-patterns", lazy_patterns, .needs = NEED_PERF_DWARF, .builds = "gcc-O0" },
@@ -84,5 +91,7 @@ const struct test_case cases[] = {
 	  .builds = "gcc-O0-nopie-dwarf4 gcc-O2 gcc-O2-lld-dwarf4" },
 	{ "no-inlines", no_inlines, .needs = NEED_PERF_DWARF, .builds = "gcc-O2" },
 	{ "other-paths", other_paths, .needs = NEED_PERF_DWARF, .builds = "gcc-O0" },
+	{ "every-point", everywhere, .needs = NEED_PERF_DWARF,
+	  .builds = "gcc-O0 gcc-O2 gcc-O2-lld-dwarf4 clang-O0-static-lld clang-O2-fp-dwarf4" },
 	{}
 };

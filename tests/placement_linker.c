@@ -22,6 +22,13 @@ static void discarded(struct test *t)
 			LIST("discarded", "discarded:3"));
 }
 
+/* With an argument, perf cannot fall back on the symbols. */
+static void discarded_among_matches(struct test *t)
+{
+	expect_events(probe_fixture(t, "place_layout"), LIST("-D", "e=sibling_* value"),
+		      EVENTS(WANTED("*:e", "sibling_kept", "value=*:s32")));
+}
+
 static void plt(struct test *t)
 {
 	expect_locations(t, "libplace.so", LIST("exported", "exported%return"));
@@ -43,6 +50,7 @@ const struct test_case cases[] = {
 	{ "far", in_program, LIST("faraway", "faraway:3", "faraway%return", "constant"),
 	  ON("gcc-O0-nopie-dwarf4 gcc-O2") },
 	{ "discarded", discarded, ON("gcc-O0-nopie-dwarf4 gcc-O2 gcc-O2-lld-dwarf4") },
+	{ "discarded-match", discarded_among_matches, ON("gcc-O2") },
 	{ "exports", in_library, LIST("calls_exported", "public_name", "public_name%return"),
 	  LIBRARIES },
 	{ "plt", plt, LIBRARIES },

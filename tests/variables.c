@@ -29,6 +29,13 @@ static void on_lines(struct test *t)
 			 (struct vars_options){ .ranges = equal(t->data, "--range") });
 }
 
+static void everywhere(struct test *t)
+{
+	const struct probe_session *s = probe_fixture(t, "shapes");
+
+	expect_variables(s, all_points(s, "shapes.c"), (struct vars_options){});
+}
+
 static void externs(struct test *t)
 {
 	expect_variables(probe_fixture(t, "data"), LIST("others"),
@@ -52,6 +59,7 @@ const struct test_case cases[] = {
 	{ "lines", on_lines,
 	  ON("gcc-O0 gcc-O0-nopie-dwarf4 gcc-O2 gcc-O2-lld-dwarf4 gcc-O2-debugframe "
 	     "clang-O0-static-lld clang-O2-fp-dwarf4 compressed user") },
+	{ "every-point", everywhere, ON("gcc-O0 gcc-O2 clang-O2-fp-dwarf4") },
 	{ "range", on_lines, "--range", ON("gcc-O2 gcc-O2-lld-dwarf4") },
 	{ "alias", at_points, LIST("nickname"), ON("gcc-O0") },
 	{ "void-pointer", at_points, LIST("narrow"), ON("gcc-O0") },

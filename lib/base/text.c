@@ -169,3 +169,13 @@ const char *shell_words(struct pool *pool, const char *const *argv)
 	}
 	return text_string(&line);
 }
+
+const char *squeeze(struct pool *pool, const char *line)
+{
+	const struct strings words = split(pool, line, " \t");
+	struct text text = { .pool = pool };
+
+	for (size_t i = 0; i < words.count; i++)
+		text_printf(&text, "%s%s", i ? " " : "", words.items[i]);
+	return text_string(&text);
+}

@@ -45,6 +45,8 @@ bool ends_with(const char *string, const char *suffix);
 const char *base_name(const char *path);
 /* Cuts white space from both ends, in place. */
 char *trim(char *string);
+/* With one space between words, and none around them. */
+const char *squeeze(struct pool *pool, const char *line);
 /* `*` stands for any run of characters, and nothing else is special. */
 bool wildcard_match(const char *pattern, const char *string);
 /* Reads a whole string as a decimal number from @min to @max. */

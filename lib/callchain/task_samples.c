@@ -34,7 +34,7 @@ static bool start_relay(struct test *t, const struct task_samples *way, struct r
 	};
 
 	strings_extend(&options, way->trace ? NULL : LIST("-k", "CLOCK_MONOTONIC"));
-	strings_extend(&options, way->attach ? LIST("-p", "PID") : NULL);
+	strings_extend(&options, LIST(way->attach, equal(way->attach, "-p") ? "PID" : "TID"));
 	strings_extend(&options, way->replaced ? LIST("--no-bpf-event") : NULL);
 	strings_extend(&options, way->options);
 	recording.options = options.items;
@@ -46,8 +46,8 @@ static bool start_relay(struct test *t, const struct task_samples *way, struct r
 
 static const struct relay_run *run_relay(struct test *t, const struct task_samples *way)
 {
-	const void **known =
-		memo(t, "relay %d %d %p", way->trace, way->attach, (const void *)way->options);
+	const void **known = memo(t, "relay %d %s %p", way->trace, way->attach ?: "",
+				  (const void *)way->options);
 	const char *fixture = fixture_path(t, "relay");
 	const struct perf *perf = *known ? NULL : test_perf(t);
 	struct relay_run run;
@@ -67,17 +67,6 @@ static const struct relay_run *run_relay(struct test *t, const struct task_sampl
 	return *known = pool_copy(t->pool, &run, sizeof(run));
 }
 
-/* With one space between words. */
-static const char *squeezed(struct test *t, const char *line)
-{
-	const struct strings words = split(t->pool, line, " ");
-	struct text text = { .pool = t->pool };
-
-	for (size_t i = 0; i < words.count; i++)
-		text_printf(&text, "%s%s", i ? " " : "", words.items[i]);
-	return text_string(&text);
-}
-
 static const char *line_for(struct test *t, const struct task_samples *way,
 			    const struct relay_run *run, const struct report_line *hit)
 {
@@ -87,7 +76,8 @@ static const char *line_for(struct test *t, const struct task_samples *way,
 				   reported(hit, "tid"), t->group);
 	return pool_printf(t->pool, "%s %s/%s [%s] * %s (%s)", reported(hit, "name"),
 			   reported(hit, "pid"), reported(hit, "tid"), reported(hit, "cpu"),
-			   way->replaced ?: "touch", squeezed(t, real_path(t->pool, run->path)));
+			   way->replaced ?: "touch",
+			   squeeze(t->pool, real_path(t->pool, run->path)));
 }
 
 /* In nanoseconds; 0 if the line has none. */
@@ -159,7 +149,7 @@ static void check_samples(struct test *t, const struct task_samples *way,
 
 		if (!equal(reported(hit, way->same), value) || ++count > shown.count)
 			continue;
-		line = squeezed(t, shown.items[count - 1]);
+		line = squeeze(t->pool, shown.items[count - 1]);
 		if (!check_as(t, wildcard_match(right, line), "sample.task",
 			      "sample %zu is not that of its hit\nperf:  %s\nright: %s", count,
 			      line, right))

@@ -6,7 +6,9 @@
 #include "harness/test.h"
 
 struct task_samples {
-	bool trace, attach, nanoseconds;
+	bool trace, nanoseconds;
+	/* The option that names the running program: "-p" or "-t"; or NULL. */
+	const char *attach;
 	/* For perf record. */
 	const char *const *options;
 	/*

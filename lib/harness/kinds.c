@@ -38,7 +38,8 @@ const struct term finding_kinds[] = {
 	{ "frame.line", "a frame has the wrong source line, or none" },
 	{ "frame.marked-inlined", "a physical frame is marked as inlined" },
 	{ "frame.unmarked", "an inlined frame is not marked" },
-	{ "frame.report", "perf report shows another chain" },
+	{ "frame.report",
+	  "perf report, or an option of perf script, shows other chains or shares" },
 	{ "frame.pattern", "a chain does not match a pattern" },
 
 	/* perf probe. */

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "binary/enumerate.h"
 #include "binary/source.h"
 #include "harness/recipe.h"
 
@@ -205,4 +206,29 @@ const char *const *symbols_like(const struct probe_session *s, const char *const
 		     *symbol; symbol++)
 			strings_add(&names, (*symbol)->name);
 	return names.items;
+}
+
+const char *const *all_points(const struct probe_session *s, const char *source)
+{
+	struct strings points = { .pool = s ? s->t->pool : NULL }, functions = points;
+
+	if (s)
+		functions = enumerate_functions(points.pool, s->object,
+						(struct function_filter){ .source = source });
+	for (size_t i = 0; i < functions.count; i++) {
+		const char *name = functions.items[i];
+		const struct resolution *function =
+			strchr(name, '.') ? NULL : resolve_point(s, name);
+		const unsigned int last = function ? function_last_line(function) : 0;
+
+		for (unsigned int line = 0; function && line <= last; line++) {
+			const char *point =
+				line ? pool_printf(points.pool, "%s:%u", name, line) : name;
+			const struct resolution *resolved = resolve_point(s, point);
+
+			if (resolved && resolved->acceptance == MUST_ACCEPT && !resolved->shared)
+				strings_add(&points, point);
+		}
+	}
+	return points.items;
 }

@@ -28,5 +28,8 @@ const char *as_file_line(const struct probe_session *s, const char *point);
 const char *as_offset(const struct probe_session *s, const char *point);
 /* The symbols that start with any of the @prefixes, such as a function's clones. */
 const char *const *symbols_like(const struct probe_session *s, const char *const *prefixes);
+/* Each function that the @source file declares, and each line of theirs that has code of its own.
+ */
+const char *const *all_points(const struct probe_session *s, const char *source);
 
 #endif

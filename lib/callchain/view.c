@@ -1,0 +1,32 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "callchain/view.h"
+
+const struct perf_call *test_recording(struct test *t, const struct workload *workload)
+{
+	return *workload->probes && route_is_available(t, t->route) ?
+		       record_with_perf(t, t->route, workload) :
+		       NULL;
+}
+
+void expect_view(struct test *t, const struct perf_call *recorded, const struct view *view)
+{
+	const struct perf_call *call =
+		recorded ? call_perf(t, t->route, recorded, view->args) : NULL;
+	const char *const *right = view->lines, *extra = NULL;
+	struct strings lines;
+
+	if (!call)
+		return;
+	lines = split(t->pool, call->outcome->out, "\n");
+	for (size_t i = 0; i < lines.count && !extra; i++) {
+		const char *line = squeeze(t->pool, lines.items[i]);
+
+		if (*right && wildcard_match(*right, line))
+			right++;
+		else if (*line && !view->among_others)
+			extra = line;
+	}
+	check_as(t, !extra && !*right, route_key(t, t->route, "frame.report"),
+		 "perf %s shows %s where %s belongs\n%.3000s", *view->args, extra ?: "no line",
+		 *right ?: "no line", call->outcome->out);
+}

@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Compares what perf report or perf script prints of a recording with lines that a test gives. */
+#ifndef CALLCHAIN_VIEW_H
+#define CALLCHAIN_VIEW_H
+
+#include "callchain/capture_perf.h"
+
+struct view {
+	/* What follows "perf". */
+	const char *const *args;
+	/* A glob for each line that is not blank, with one space between words. */
+	const char *const *lines;
+	/* Other lines may come before, between and after these. */
+	bool among_others;
+};
+
+/* The recording of the @workload by the case's route. NULL if it skipped or failed the case. */
+const struct perf_call *test_recording(struct test *t, const struct workload *workload);
+/* Does nothing if @recorded is NULL. */
+void expect_view(struct test *t, const struct perf_call *recorded, const struct view *view);
+
+#endif

@@ -1,0 +1,121 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Frames come from the file that the program ran: in a chroot or a container, where its path means
+ * something else to perf, and when it is deleted or replaced while perf records.
+ */
+#include <errno.h>
+#include <unistd.h>
+
+#include "fixture/copy.h"
+#include "probetest.h"
+
+/* A probe is on an inode, so one event serves all the links to the two programs. */
+static const char *add_link(struct test *t, struct sites *sites, const char *name,
+			    const char *function)
+{
+	struct object *copy = private_object(t, name);
+	const char *path = pool_printf(t->pool, "%s/program", test_folder(t));
+
+	return copy && must(t, !sites_add_function(t->pool, sites, copy, function) &&
+				       (!link(copy->path, path) ||
+					!error_set(errno, "cannot make %s", path))) ?
+		       path :
+		       NULL;
+}
+
+static struct workload *launch(struct test *t, const char *how)
+{
+	struct sites sites = { 0 };
+	const char *program = add_link(t, &sites, "launched", "target");
+	const char *other = program ? add_link(t, &sites, "launched_other", "other_target") : NULL;
+	const char *const argv[] = { fixture_path(t, "launch"), how, program, other, NULL };
+	const struct probe *const probes[] = { other ? test_probe(t, "both", &sites, false) : NULL,
+					       NULL };
+	const struct workload workload = { pool_copy(t->pool, probes, sizeof(probes)),
+					   pool_copy(t->pool, argv, sizeof(argv)) };
+
+	return pool_copy(t->pool, &workload, sizeof(workload));
+}
+
+/* Each program has three hits. In DWARF mode, the first shows an inlined function. */
+static void expect_chains(struct test *t, const struct workload *workload, size_t programs)
+{
+	const struct observation *seen = observe(t, t->route, workload);
+
+	if (!seen || !expect_sample_count(t, t->route, seen->count, 3 * programs))
+		return;
+	for (size_t i = 0; i < programs; i++) {
+		const char *top = i ? "other_target" : "target",
+			   *inlined = i ? "other_left" : "left";
+
+		expect_frames(t, t->route,
+			      t->route->unwinder == FP ? LIST(top) :
+			      t->route->no_inline      ? LIST(top, "main") :
+							 LIST(top, inlined, "main"),
+			      true, &seen->samples[3 * i].chain);
+	}
+}
+
+/* perf sees the other program at this one's path. */
+static void confined(struct test *t)
+{
+	test_route(t)->no_inline = t->route->unwinder == FP;
+	if (need_namespace_entry(t))
+		expect_chains(t, launch(t, t->data), 1);
+}
+
+/* perf sees nothing at its path. */
+static void unwound_in_container(struct test *t)
+{
+	const struct workload *workload = need_namespace_entry(t) ? launch(t, "container") : NULL;
+	struct route *route = test_route(t);
+
+	route->back_end = t->data;
+	route->no_inline = true;
+	if (workload && *workload->probes && must(t, !remove_tree(workload->argv[3])))
+		expect_chains(t, workload, 1);
+}
+
+/* The samples tell the builds apart, and the cache has both. */
+static void from_cache(struct test *t)
+{
+	const struct workload *workload = launch(t, t->data);
+	const char *files = pool_printf(t->pool, "%s,%s", fixture_path(t, "launched"),
+					fixture_path(t, "launched_other"));
+	const struct perf_call *recorded;
+
+	test_route(t)->options =
+		LIST("--call-graph", t->route->unwinder == FP ? "fp" : "dwarf", "--buildid-mmap");
+	test_route(t)->no_inline = t->route->unwinder == FP;
+	recorded = test_recording(t, workload);
+	if (recorded && call_perf(t, t->route, recorded, LIST("buildid-cache", "--add", files)))
+		expect_chains(t, workload, equal(t->data, "replace") ? 2 : 1);
+}
+
+static void from_symfs(struct test *t)
+{
+	const struct workload *workload = launch(t, "delete");
+	const char *root = test_folder(t);
+
+	test_route(t)->script_options = LIST("--symfs", root);
+	if (*workload->probes && test_copy(t, fixture_path(t, "launched"),
+					   pool_printf(t->pool, "%s%s", root, workload->argv[2])))
+		expect_chains(t, workload, 1);
+}
+
+#define BY(globs) .routes = (globs), .in_build = "gcc-O0-nopie-dwarf4"
+/* To enter a namespace, perf needs the capability that the uprobe PMU does. */
+#define ROOT (NEED_MOUNTS | NEED_UPROBE_PMU)
+
+const struct test_case cases[] = {
+	{ "chroot", confined, "chroot", ROOT, BY("script.dwarf") },
+	{ "container", confined, "container", ROOT, BY("script.fp") },
+	{ "container-inlined", confined, "container", ROOT, BY("script.dwarf") },
+	{ "container-libunwind", unwound_in_container, "unwind-libunwind", ROOT,
+	  BY("script.dwarf") },
+	{ "container-libdw", unwound_in_container, "unwind-libdw", ROOT, BY("script.dwarf") },
+	{ "deleted", from_cache, "delete", BY("script.dwarf") },
+	{ "replaced", from_cache, "replace", BY("script.*") },
+	{ "symfs", from_symfs, BY("script.dwarf") },
+	{},
+};
