@@ -48,6 +48,7 @@ static const struct snippet_class {
 	{ "exchange", .arches = "x86_64" },
 	{ "undefined", .arches = "aarch64 ppc64le s390x" },
 	{ "link", .arches = "aarch64" },
+	{ "literal", .fires = AT_MOST_ONCE, .arches = "aarch64" },
 	{ "integer", .arches = "ppc64le" },
 	{ "flags", .comparisons = true, .arches = "s390x" },
 	{ "absolute", .branches = true, .arches = "s390x" },

@@ -31,6 +31,8 @@ struct register_set {
 	uint64_t general;
 	/* The bits of @flags that branches test. */
 	uint64_t conditions;
+	/* The bits of @flags that tell only how the task got there, and that it cannot read. */
+	uint64_t transient;
 	/* The register of a function's first argument. */
 	const char *argument;
 };

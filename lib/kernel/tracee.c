@@ -69,6 +69,7 @@ static int await_stop(const struct tracee *tracee, struct machine_state *state)
 	count = (int)(buffer.iov_len / tracee->set->word_size);
 	for (int i = 0; i < count; i++)
 		state->registers[i] = tracee->set->word_size == 8 ? words.wide[i] : words.narrow[i];
+	state->registers[tracee->set->flags] &= ~tracee->set->transient;
 	state->signal = info.si_signo;
 	state->code = info.si_code;
 	state->address = (uintptr_t)info.si_addr;
