@@ -70,9 +70,9 @@ static void other_requests(struct test *t)
 {
 	const struct probe_session *s = probe_copy(t, "names", "");
 
-	if (expect_events(s, LIST("--cache", "-a", "walk_TAG", "-a", "aside_TAG:3"),
+	if (expect_events(s, LIST("--cache", "-a", "walk_TAG", "-a", "aside_TAG%return"),
 			  EVENTS(WANTED("probe_TAG:walk_TAG", "walk_TAG"),
-				 WANTED("probe_TAG:aside_TAG_L3", "aside_TAG:3"))))
+				 WANTED("probe_TAG:aside_TAG__return", "aside_TAG%return"))))
 		for (const struct wanted_event *c = t->data; c->event; c++)
 			expect_events(s, LIST("-D", c->event),
 				      EVENTS(WANTED("*", c->points, c->arguments)));

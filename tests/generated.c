@@ -2,9 +2,9 @@
 /* Frames in generated code have the names that the program gives them in its perf map. */
 #include "probetest.h"
 
-#define NAMED                                                                                   \
-	LIST("target", "JS:*inner script.js:2@perf-*.map", "outer_script@perf-*.map", "step@*", \
-	     "main")
+#define NAMED                                                                                      \
+	LIST("target", "JS:*inner script.js:2@perf-*.map", "outer_script@perf-*.map", "in_shared", \
+	     "on_heap", "step@*", "main")
 
 static void remove_map(void *path)
 {

@@ -87,6 +87,8 @@ const struct test_case cases[] = {
 	       "nested.c;*inner(local)* means middle:7", "middle;*inner(local)* means middle:7",
 	       "nested.c;*middle(sink* means outer:3"),
 	  IN("gcc-O0") },
+	{ "lazy-call-line", in_nested, LIST("nested.c;inner(depth); means middle:2 guest:3"),
+	  IN("clang-O2-fp-dwarf4") },
 	{ "any-file", placed, LIST("twin@* means twin", "walk@*:7 means walk:7"), IN("gcc-O0") },
 	{ "quoted", placed, LIST("\"walk\":7 means walk:7", "twin@'place.c' means twin@place.c"),
 	  IN("gcc-O0") },

@@ -28,6 +28,7 @@ const struct test_case cases[] = {
 	{ "exec", chain_is_true, SCENE("exec"), WHERE },
 	{ "exec-higher", chain_is_true, SCENE("exec-higher", .tag = "after-exec"), WHERE },
 	{ "library", chain_is_true, SCENE("library"), WHERE },
+	{ "late-library", chain_is_true, SCENE("late-library"), WHERE },
 	{ "split-mapping", chain_is_true, SCENE("split-mapping"), WHERE },
 	{ "dlopen", chain_is_true, SCENE("dlopen"), WHERE },
 	{ "dlopen-again", chain_is_true, SCENE("dlopen-again", .tag = "after-dlclose"), WHERE },

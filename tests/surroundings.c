@@ -92,6 +92,13 @@ static void from_cache(struct test *t)
 		expect_chains(t, workload, equal(t->data, "replace") ? 2 : 1);
 }
 
+/* Another unwinder must not stand in. */
+static void from_cache_by_libdw(struct test *t)
+{
+	test_route(t)->back_end = "unwind-libdw";
+	from_cache(t);
+}
+
 static void from_symfs(struct test *t)
 {
 	const struct workload *workload = launch(t, "delete");
@@ -115,6 +122,7 @@ const struct test_case cases[] = {
 	  BY("script.dwarf") },
 	{ "container-libdw", unwound_in_container, "unwind-libdw", ROOT, BY("script.dwarf") },
 	{ "deleted", from_cache, "delete", BY("script.dwarf") },
+	{ "deleted-libdw", from_cache_by_libdw, "delete", BY("script.dwarf") },
 	{ "replaced", from_cache, "replace", BY("script.*") },
 	{ "symfs", from_symfs, BY("script.dwarf") },
 	{},

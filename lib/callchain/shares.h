@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Views of a recording of fixtures/shares.c, with one event on target() and aside(). */
+#ifndef CALLCHAIN_SHARES_H
+#define CALLCHAIN_SHARES_H
+
+#include "callchain/view.h"
+
+struct shares_view {
+	struct view view;
+	/* As in struct route. */
+	const char *const *options;
+	const char *config, *back_end;
+	/* An event on main() is recorded first, with these terms. */
+	const char *main_terms;
+};
+
+/* A case's function, for a struct shares_view. */
+void expect_shares(struct test *t);
+
+/* For a row of a table: only these lines, or these among others. */
+#define ONLY(args, ...) .view = { args, LIST(__VA_ARGS__), false }
+#define SOME(args, ...) .view = { args, LIST(__VA_ARGS__), true }
+#define SHARES(route, ...)                                                               \
+	expect_shares, &(const struct shares_view){ __VA_ARGS__ }, NEED_OWN_DEBUG_FILES, \
+		.routes = (route), .in_build = "gcc-O0-nopie-dwarf4"
+
+#endif

@@ -1,0 +1,83 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Under each way to sort, sum up and filter a recording, perf report gives the shares, chains and
+ * lines that fixtures/shares.c has by its source.
+ */
+#include "callchain/shares.h"
+#include "probetest.h"
+
+#define REPORT(...) LIST("report", "--stdio", "-q", __VA_ARGS__)
+#define SELF(...) REPORT("--no-children", __VA_ARGS__)
+#define SELF_BY(...) SELF("-g", "none", "-s", __VA_ARGS__)
+#define CHILDREN_BY(...) REPORT("--children", "-g", "none", "-s", __VA_ARGS__)
+#define ROW(name, ...)                                    \
+	{                                                 \
+		name, SHARES("script.dwarf", __VA_ARGS__) \
+	}
+
+const struct test_case cases[] = {
+	ROW("by-symbol",
+	    ONLY(SELF_BY("sym", "-n"), "55.00% 11 [.] target*", "45.00% 9 [.] aside*")),
+	ROW("by-line", ONLY(SELF_BY("srcline"), "55.00% shares.c:10", "45.00% shares.c:11")),
+	ROW("by-file",
+	    ONLY(SELF_BY("srcfile,sym", "--symbols", "aside,main"), "45.00% shares.c [.] aside*")),
+	ROW("relative",
+	    ONLY(SELF_BY("comm,sym", "--symbols", "aside,main", "--percentage", "relative"),
+		 "100.00% shares [.] aside*")),
+	ROW("limited", ONLY(SELF_BY("sym", "--percent-limit", "50"), "55.00% [.] target*")),
+	ROW("children", SOME(CHILDREN_BY("sym"), "100.00% 0.00% [.] main*",
+			     "55.00% 55.00% [.] target*", "45.00% 0.00% [.] relay (inlined)*",
+			     "25.00% 0.00% [.] other_enter*", "15.00% 0.00% [.] first_enter*",
+			     "5.00% 0.00% [.] ping*", "5.00% 0.00% [.] pong*")),
+	ROW("children-by-object",
+	    SOME(CHILDREN_BY("dso"), "100.00% 100.00% shares", "25.00% 0.00% libother_caller.so",
+		 "15.00% 0.00% libfirst_caller.so")),
+	ROW("children-by-line",
+	    SOME(CHILDREN_BY("srcline"), "45.00% 0.00% shares.c:22", "25.00% 0.00% shares.c:21",
+		 "10.00% 0.00% shares.c:19", "5.00% 0.00% shares.c:18")),
+	ROW("self-by-line", SOME(CHILDREN_BY("srcline"), "55.00% 55.00% shares.c:10")),
+	/* With --children, chains go from the caller by default, and start at the entry. */
+	ROW("children-chains", SOME(REPORT("--children", "-s", "sym", "-g", "folded,0,count"),
+				    "100.00% 0.00% [.] main*", "9 main;relay (inlined);aside",
+				    "5 main;other_enter;target", "3 main;first_enter;target",
+				    "2 main;target", "1 main;ping;pong;ping;pong;ping;target",
+				    "25.00% 0.00% [.] other_enter*", "5 other_enter;target")),
+	ROW("folded",
+	    ONLY(SELF("-s", "sym", "-g", "folded,0,callee,function,count"), "55.00% [.] target*",
+		 "5 target;other_enter;main;*", "3 target;first_enter;main;*", "2 target;main;*",
+		 "1 target;ping;pong;ping;pong;ping;main;*", "45.00% [.] aside*",
+		 "9 aside;relay (inlined);main;*")),
+	ROW("folded-by-address",
+	    SOME(SELF("-s", "comm", "-g", "folded,0,callee,address,percent"),
+		 "45.00% aside shares.c:11;relay shares.c:14 (inlined);main shares.c:22;*",
+		 "25.00% target shares.c:10;other_enter shares.c:15;main shares.c:21;*",
+		 "15.00% target shares.c:10;first_enter shares.c:15;main shares.c:20;*")),
+	ROW("folded-by-line",
+	    SOME(SELF("-s", "comm", "-G", "-g", "folded,0,srcline,period"),
+		 "9 *;main shares.c:22;relay shares.c:14 (inlined);aside shares.c:11",
+		 "5 *;main shares.c:21;*", "3 *;main shares.c:20;*",
+		 "2 *;main shares.c:19;target shares.c:10",
+		 "1 *;main shares.c:18;ping shares.c:12;pong shares.c:13;ping shares.c:12;*")),
+	ROW("configured",
+	    SOME(SELF("-s", "comm"),
+		 "45.00% *;main shares.c:22;relay shares.c:14 (inlined);aside shares.c:11"),
+	    .config = "[call-graph]\nprint-type = folded\norder = caller\nsort-key = address\n"),
+	ROW("graph",
+	    SOME(SELF("-s", "sym", "-g", "graph,0,callee,function,percent"), "55.00% [.] target*",
+		 "|--25.00%--other_enter", "| main", "|--15.00%--first_enter", "|--10.00%--main",
+		 "--5.00%--ping", "pong", "45.00% [.] aside*", "---relay (inlined)", "main")),
+	ROW("graph-of-callers",
+	    SOME(SELF("-s", "comm", "-g", "graph,12,caller,function,count"), "main",
+		 "|--9--relay (inlined)", "| aside", "|--5--other_enter", "| target",
+		 "*--3--first_enter", "*target")),
+	ROW("fractal", SOME(SELF("-s", "sym", "-g", "fractal,20,callee,function"),
+			    "|--45.45%--other_enter", "|--27.27%--first_enter", "--27.27%--[...]")),
+	ROW("flat", SOME(SELF("-s", "sym", "-g", "flat,0,caller,count"), "5", "main", "other_enter",
+			 "target", "3", "first_enter", "9", "main", "relay (inlined)", "aside")),
+	/* perf looks for a parent only in the kernel's chains. */
+	{ "parent",
+	  SHARES("script.fp", ONLY(SELF_BY("parent", "-p", "^pong$", "-x"), "5.00% pong")) },
+	{ "ignore-callees", SHARES("script.fp", SOME(SELF_BY("sym", "--ignore-callees", "^pong$"),
+						     "50.00% [.] target*", "5.00% [.] pong*")) },
+	{},
+};

@@ -1,0 +1,51 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Under its fields and filters, and under some options of perf record, perf script shows
+ * the samples, chains and lines that fixtures/shares.c has by its source.
+ */
+#include "callchain/shares.h"
+#include "probetest.h"
+
+#define FIELDS(...) LIST("script", "-F", __VA_ARGS__)
+#define THREE(...) __VA_ARGS__, __VA_ARGS__, __VA_ARGS__
+#define NINE(...) THREE(THREE(__VA_ARGS__))
+#define ROW(name, ...)                                    \
+	{                                                 \
+		name, SHARES("script.dwarf", __VA_ARGS__) \
+	}
+
+const struct test_case cases[] = {
+	ROW("source-code", SOME(FIELDS("ip,sym,srccode", "-G"), "* target", "|10 of target",
+				"* aside", "|11 of aside")),
+	ROW("line-of-sample", SOME(FIELDS("ip,sym,srcline", "-G"), "* target", "shares.c:10",
+				   "* aside", "shares.c:11")),
+	ROW("lines-no-inline",
+	    SOME(FIELDS("ip,sym,srcline", "--no-inline"), "* ping", "shares.c:12", "* first_enter",
+		 "shares.c:15", "* main", "shares.c:20", "* aside", "shares.c:11", "* main",
+		 "shares.c:14")),
+	/* It alone finds no line for _start, which must not stop it for the later samples. */
+	ROW("lines-libdw",
+	    SOME(FIELDS("ip,sym,srcline", "--no-inline"), "* _start", "* first_enter", "* main",
+		 "shares.c:20", "* aside", "shares.c:11"),
+	    .back_end = "lines-libdw"),
+	ROW("full-path",
+	    SOME(FIELDS("ip,sym,srcline", "--full-source-path"), "* relay",
+		 "/proc/self/cwd/shares.c:14 (inlined)", "* main", "/proc/self/cwd/shares.c:22")),
+	ROW("one-symbol", ONLY(FIELDS("ip,sym", "--symbols", "aside", "-G"), NINE("* aside"))),
+	ROW("other-object", ONLY(FIELDS("ip,sym", "--dsos", "libfirst_caller.so", "-G"), NULL)),
+	ROW("stop", ONLY(FIELDS("ip,sym", "--symbols", "aside", "--stop-bt", "main"),
+			 NINE("* aside", "* relay (inlined)", "* main"))),
+	ROW("fields-by-type", SOME(FIELDS("trace:event,period,ip,sym", "-F", "+dso"),
+				   "1 *:both:", "* target (*/shares)", "* ping (*/shares)")),
+	ROW("beside-flat-event",
+	    SOME(LIST("script"), "*:first: *", "*:both: *", "* target+* (*/shares)",
+		 "* ping+* (*/shares)", "* pong+* (*/shares)"),
+	    .main_terms = "call-graph=no"),
+	ROW("beside-other-unwinder",
+	    SOME(FIELDS("event,ip,sym"), "*:first:", "* main", "*:both:", "* aside",
+		 "* relay (inlined)", "* main"),
+	    .main_terms = "call-graph=fp"),
+	ROW("overwrite", SOME(FIELDS("ip,sym"), "* target", "* ping", NINE("* relay (inlined)")),
+	    .options = LIST("--overwrite")),
+	{},
+};
