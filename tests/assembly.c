@@ -4,12 +4,13 @@
 
 #include "probetest.h"
 
-/* One event serves both widths. */
+/* One event serves them all. */
 static const struct probe *probe_targets(struct test *t)
 {
 	struct sites sites = { 0 };
 
-	for (const char *const *name = LIST("assembly", "assembly-32"); *name; name++) {
+	for (const char *const *name = LIST("assembly", "assembly-rbx", "assembly-32"); *name;
+	     name++) {
 		const char *path = fixture_path(t, *name);
 		struct object *program = file_exists(path) ? test_object(t, path) : NULL;
 
@@ -44,7 +45,8 @@ static void through_assembly(struct test *t)
 #define BY(globs) .routes = (globs), .in_build = "gcc-O0"
 
 const struct test_case cases[] = {
-	{ "64-bit", through_assembly, "assembly", BY("native.fp script.*") },
+	{ "64-bit", through_assembly, "assembly", BY("native.* script.*") },
+	{ "frame-in-rbx", through_assembly, "assembly-rbx", BY("native.dwarf script.dwarf") },
 	{ "32-bit", through_assembly, "assembly-32", BY("native.fp script.*") },
 	{},
 };

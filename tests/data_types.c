@@ -8,6 +8,7 @@
 static const struct topic topics[] = {
 	/* For this program the second row has DWARF 2, where a member's offset is an expression. */
 	{ "types", "gcc-O0 gcc-O0-nopie-dwarf4 clang-O2-fp-dwarf4" },
+	{ "unusual", "gcc-O0" },
 	{ "pointers", "gcc-O0" },
 	{ "registers", "gcc-O2 clang-O2-fp-dwarf4" },
 	/* In the second row, its CFI is in the debug file's .debug_frame. */

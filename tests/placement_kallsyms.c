@@ -59,9 +59,32 @@ static void placed(struct test *t)
 			check_point(t, symbols, points[i], &defined[i]);
 }
 
+/* A line of the kernel's list is "START-END NAME". */
+static void blacklisted(struct test *t)
+{
+	const char *list = file_read(t->pool, "/sys/kernel/debug/kprobes/blacklist", NULL);
+	const struct strings words = split(t->pool, list ?: "", "\t\n ");
+	const struct perf *perf = test_perf(t);
+	const struct definitions *defined;
+
+	if (words.count < 2 || !strtoull(words.items[0], NULL, 0)) {
+		skip(t, "the kernel shows no blacklist of kprobes",
+		     "use tools/guest.sh, or mount debugfs");
+		return;
+	}
+	defined =
+		perf ? perf_define(t->pool, perf, NULL, LIST("vfs_read", words.items[1]), 2) : NULL;
+	if (perf && must(t, defined) && perf_succeeded(t, defined[0].outcome, "perf probe") &&
+	    check_perf(t, defined[1].outcome, "perf probe", NULL))
+		check_as(t, !defined[1].count, "probe.accepted vmlinux",
+			 "perf defines a probe on %s, which is blacklisted", words.items[1]);
+}
+
 /* It runs without the kernel's debug file, so perf goes by symbols. */
 const struct test_case cases[] = {
 	{ "points", placed, .needs = NEED_PERF | NEED_UPROBES | NEED_OWN_DEBUG_FILES,
+	  .in_build = "gcc-O0" },
+	{ "blacklist", blacklisted, .needs = NEED_PERF | NEED_UPROBES | NEED_OWN_DEBUG_FILES,
 	  .in_build = "gcc-O0" },
 	{},
 };

@@ -14,6 +14,13 @@ static void in_nested(struct test *t)
 	expect_locations(t, "nested", t->data);
 }
 
+/* The line has no row of its own: only the inlined call tells of it. */
+static void lazy_call(struct test *t)
+{
+	expect_events(probe_fixture(t, "shapes"), LIST("-D", "e=shapes.c;tick();"),
+		      EVENTS(WANTED("*:e", "in_loop:3")));
+}
+
 static void malformed(struct test *t)
 {
 	expect_only_first(probe_fixture(t, "place"), "-D", t->data);
@@ -87,8 +94,7 @@ const struct test_case cases[] = {
 	       "nested.c;*inner(local)* means middle:7", "middle;*inner(local)* means middle:7",
 	       "nested.c;*middle(sink* means outer:3"),
 	  IN("gcc-O0") },
-	{ "lazy-call-line", in_nested, LIST("nested.c;inner(depth); means middle:2 guest:3"),
-	  IN("clang-O2-fp-dwarf4") },
+	{ "lazy-call-line", lazy_call, IN("clang-O2-fp-dwarf4") },
 	{ "any-file", placed, LIST("twin@* means twin", "walk@*:7 means walk:7"), IN("gcc-O0") },
 	{ "quoted", placed, LIST("\"walk\":7 means walk:7", "twin@'place.c' means twin@place.c"),
 	  IN("gcc-O0") },

@@ -79,6 +79,8 @@ struct arch {
 	uint8_t perf_pc;
 	/* DWARF's numbers. The link register is 0 if calls push the return address. */
 	uint8_t stack_pointer, frame_pointer, link_register;
+	/* A register that calls keep, though libdw takes it for lost; or 0. */
+	uint8_t forgotten_register;
 	/* How far the CFA is above the stack pointer at a function's first instruction. */
 	uint8_t entry_cfa;
 	/* Given where code can sign its return address: whether @code does so on this machine. */

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "arch/arch.h"
 
+#define RBX 3
 #define RBP 6
 #define RSP 7
 
@@ -56,6 +57,7 @@ const struct arch arch_x86_64 = {
 	.perf_pc = 8,
 	.stack_pointer = RSP,
 	.frame_pointer = RBP,
+	.forgotten_register = RBX,
 	.entry_cfa = 8,
 	.walk = WALK_RECORDS,
 	.record_return_at = 8,

@@ -75,6 +75,7 @@ bool cfi_row_at(const struct object *object, uint64_t address, struct cfi_row *r
 			  slot_of(state, arch->frame_pointer, &row->record_at);
 	cfa = simple_cfa(state);
 	row->cfa_on_frame_pointer = cfa && cfa->number == arch->frame_pointer;
+	row->cfa_register = cfa ? (uint8_t)cfa->number : 0;
 	row->cfa_offset = cfa ? (int64_t)cfa->number2 : 0;
 	row->saves_frame_pointer = rule_of(state, arch->frame_pointer) == SAVED;
 	row->popped_frame_pointer = saved_below_stack(arch, state, arch->frame_pointer);

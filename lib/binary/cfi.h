@@ -10,6 +10,8 @@ struct cfi_row {
 	uint64_t start, end;
 	/* How far the CFA is from its register; 0 if it is an expression. */
 	int64_t cfa_offset;
+	/* That register; 0 likewise. */
+	uint8_t cfa_register;
 	/* See arch.has_record. The record is at the CFA plus @record_at. */
 	bool has_record;
 	int64_t record_at;

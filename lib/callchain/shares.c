@@ -1,13 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "callchain/shares.h"
 
+#include "base/child.h"
+#include "base/file.h"
 #include "fixture/files.h"
 
 #define SOURCE "1\n2\n3\n4\n5\n6\n7\n8\n9\nof target\nof aside\n"
 
-static const struct probe *probe_both(struct test *t, const char *path)
+const struct probe *probe_shares(struct test *t)
 {
-	struct object *program = test_object(t, path);
+	struct object *program = test_object(t, fixture_path(t, "shares"));
 	struct sites sites = { 0 };
 
 	if (!program || !must(t, !sites_add_function(t->pool, &sites, program, "target") &&
@@ -31,6 +33,7 @@ static bool set_route(struct test *t, const struct shares_view *shares, const ch
 	route->options = options.items;
 	route->config = shares->config;
 	route->back_end = shares->back_end;
+	route->since = shares->since;
 	return first || !shares->main_terms;
 }
 
@@ -45,9 +48,14 @@ void expect_shares(struct test *t)
 		     "run it on another architecture");
 		return;
 	}
+	if (shares->llvm_program && !program_find(t->pool, shares->llvm_program)) {
+		skip(t, pool_printf(t->pool, "%s is not installed", shares->llvm_program),
+		     "install llvm");
+		return;
+	}
 	if (!set_route(t, shares, path))
 		return;
-	recorded = test_recording(t, &(struct workload){ PROBES(probe_both(t, path)), LIST(path) });
+	recorded = test_recording(t, &(struct workload){ PROBES(probe_shares(t)), LIST(path) });
 	if (recorded &&
 	    test_write(t, pool_printf(t->pool, "%s/shares.c", recorded->perf->dir), SOURCE))
 		expect_view(t, recorded, &shares->view);

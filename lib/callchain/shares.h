@@ -9,11 +9,15 @@ struct shares_view {
 	struct view view;
 	/* As in struct route. */
 	const char *const *options;
-	const char *config, *back_end;
+	const char *config, *back_end, *since;
+	/* A program of LLVM's that the view needs; or NULL. */
+	const char *llvm_program;
 	/* An event on main() is recorded first, with these terms. */
 	const char *main_terms;
 };
 
+/* The batch's event. NULL if it failed the case. */
+const struct probe *probe_shares(struct test *t);
 /* A case's function, for a struct shares_view. */
 void expect_shares(struct test *t);
 

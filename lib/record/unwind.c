@@ -47,6 +47,8 @@ struct unwinder {
 	bool again;
 	/* The link register in the latest frame, unless that is in a call. */
 	uint64_t link;
+	/* The arch's forgotten register, in the latest frame in which libdwfl knew it. */
+	uint64_t forgotten;
 	/* The latest frame's CFI has asked for a word that is not in the dump, or has failed. */
 	bool missed, failed;
 };
@@ -202,6 +204,24 @@ static bool start_by_back_chain(struct unwinder *u, const struct pc *pc)
 	return true;
 }
 
+/* The frame is found by a register that its callees have left alone, and libdwfl has dropped. */
+static bool start_by_forgotten(struct unwinder *u, const struct pc *pc, Dwfl_Frame *state)
+{
+	const unsigned int forgotten = u->arch->forgotten_register;
+	struct cfi_row row;
+	Dwarf_Word value;
+
+	if (!forgotten || !dwfl_frame_reg(state, forgotten, &u->forgotten) ||
+	    u->count == u->first || !pc_cfi_row(pc, &row) || row.cfa_register != forgotten)
+		return false;
+	start_at(u, pc->address, true);
+	for (unsigned int regno = 0; regno < REGISTER_LIMIT; regno++)
+		if (!dwfl_frame_reg(state, regno, &value))
+			set_register(u, regno, value);
+	set_register(u, forgotten, u->forgotten);
+	return true;
+}
+
 /* Notes how a frame leads to its caller, which is pcs[count]. */
 static void tie_to_callee(struct unwinder *u)
 {
@@ -231,6 +251,8 @@ static int take_frame(Dwfl_Frame *state, void *arg)
 	pc->knows_frame_pointer = !dwfl_frame_reg(state, arch->frame_pointer, &pc->frame_pointer);
 	dwfl_frame_reg(state, arch->stack_pointer, &pc->stack_pointer);
 	if (arch->walk == WALK_LINK_FIRST && !pc->knows_frame_pointer && start_by_back_chain(u, pc))
+		return DWARF_CB_ABORT;
+	if (start_by_forgotten(u, pc, state))
 		return DWARF_CB_ABORT;
 	if (u->count)
 		tie_to_callee(u);

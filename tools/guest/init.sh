@@ -53,6 +53,7 @@ ln -s "$host$host_kernel_config" "/boot/config-$(uname -r)"
 
 # What this kernel lacks, the cases report.
 mount -t tracefs tracefs /sys/kernel/tracing || :
+mount -t debugfs debugfs /sys/kernel/debug || :
 ip link set lo up || :
 
 [ "$(nproc)" -ge "$host_cpus" ] ||

@@ -1,10 +1,26 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Under its fields and filters, and under some options of perf record, perf script shows
- * the samples, chains and lines that fixtures/shares.c has by its source.
+ * Under their fields and filters, perf script and perf trace print the samples, chains and lines
+ * that fixtures/shares.c has by its source.
  */
 #include "callchain/shares.h"
 #include "probetest.h"
+
+/* Only one chain is that deep, however many frames the C library adds. */
+static void min_stack(struct test *t)
+{
+	const struct workload workload = { PROBES(probe_shares(t)),
+					   LIST(fixture_path(t, "shares")) };
+	const struct observation *seen;
+
+	test_route(t)->options =
+		LIST("--call-graph", "dwarf", "--min-stack", "8", "--max-stack", "16");
+	seen = observe(t, t->route, &workload);
+	if (seen && expect_sample_count(t, t->route, seen->count, 1))
+		expect_frames(t, t->route,
+			      LIST("target", "ping", "pong", "ping", "pong", "ping", "main"), true,
+			      &seen->samples->chain);
+}
 
 #define FIELDS(...) LIST("script", "-F", __VA_ARGS__)
 #define THREE(...) __VA_ARGS__, __VA_ARGS__, __VA_ARGS__
@@ -28,6 +44,15 @@ const struct test_case cases[] = {
 	    SOME(FIELDS("ip,sym,srcline", "--no-inline"), "* _start", "* first_enter", "* main",
 		 "shares.c:20", "* aside", "shares.c:11"),
 	    .back_end = "lines-libdw"),
+	/* It adds a discriminator to a line in a loop. */
+	ROW("lines-addr2line",
+	    SOME(FIELDS("ip,sym,srcline"), "* main", "shares.c:19", "* relay",
+		 "shares.c:14 (inlined)", "* main", "shares.c:22"),
+	    .back_end = "lines-addr2line"),
+	ROW("file-offset",
+	    SOME(FIELDS("ip,sym,dso,dsoff"), "* target (*/shares+0x*)",
+		 "* first_enter (*/libfirst_caller.so+0x*)"),
+	    .since = "6.12"),
 	ROW("full-path",
 	    SOME(FIELDS("ip,sym,srcline", "--full-source-path"), "* relay",
 		 "/proc/self/cwd/shares.c:14 (inlined)", "* main", "/proc/self/cwd/shares.c:22")),
@@ -47,5 +72,7 @@ const struct test_case cases[] = {
 	    .main_terms = "call-graph=fp"),
 	ROW("overwrite", SOME(FIELDS("ip,sym"), "* target", "* ping", NINE("* relay (inlined)")),
 	    .options = LIST("--overwrite")),
+	{ "min-stack", min_stack, NULL, NEED_OWN_DEBUG_FILES, .routes = "trace.dwarf",
+	  .in_build = "gcc-O0-nopie-dwarf4" },
 	{},
 };
