@@ -36,6 +36,8 @@ $(OUT)/coverage/perf: tools/mutants/coverage.py tools/mutants/build_perf.py | ou
 coverage: $(OUT)/coverage/perf all
 	$(if $(ARGS),,@find $(<D) -name '*.gcda' -delete)
 	-@PERF=$(abspath $<) $(OWN) track coverage $(OUT)/run_tests.sh $(ARGS) >/dev/null
+	$(if $(ARGS),,@OUTPUT=$(OUT) ROWS=$(call quote,$(GUEST_ROWS)) $(OWN) track coverage \
+		tools/mutants/coverage.py guest $(<D))
 	@tools/mutants/coverage.py report $(<D)
 
 .PHONY: setup-mutants mutants kernel-mutants coverage

@@ -33,7 +33,7 @@ static bool all_are_probed(struct test *t, struct object *program, const struct 
 
 		if (function && !can_be_probed(t, program, function->entry))
 			return skip(t, "this machine cannot step a function's first instruction",
-				    "use real hardware, or a later QEMU");
+				    "use real hardware");
 	}
 	return true;
 }

@@ -1,16 +1,20 @@
 #!/usr/bin/env -S python3 -B
 # SPDX-License-Identifier: GPL-2.0
-"""usage: coverage.py build|report OUT
+"""usage: coverage.py build|guest|report OUT
 
 build   makes OUT/perf, a perf 7.2 that counts the lines that it runs.
+guest   runs the cases that need kprobes with that perf in a guest, and adds to the counts.
 report  prints the lines that it has not run, by function, and then the share that it has.
 docs/coverage.md has the method.
 """
+import base64
 import json
+import os
 import re
 import shlex
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 import build_perf
@@ -25,6 +29,9 @@ ANNOTATE = re.compile(r"""
     |find_(func_rettype|variable_by|var_|scope|member_offset).*)|(reg|offset)_from_dwarf_op
     |check_allowed_ops|match_var_offset|is_breg_access_indirect""", re.VERBOSE)
 NO_MEMORY = re.compile(r"(return|ret =) -ENOMEM;|goto \w*nomem\w*;")
+GUEST_CASES = "module_chains module_hits module_mixed module_names placement_kallsyms".split()
+GUEST_COMMAND = """GCOV_PREFIX=$TMPDIR/counts /suite/run_tests.sh --load-modules "$@" >/dev/null
+tar -cz -C "$TMPDIR/counts" . | base64"""
 
 
 def build(out: Path) -> None:
@@ -35,6 +42,18 @@ def build(out: Path) -> None:
     perf = shlex.quote(str(source / "perf"))
     (out / "perf").write_text(f'#!/bin/sh\nGCOV_ERROR_FILE=/dev/null exec {perf} "$@"\n')
     (out / "perf").chmod(0o755)
+
+
+def guest(out: Path) -> None:
+    """The guest cannot write our files, so its counts come back as text."""
+    source = out / "linux/tools/perf"
+    packed = subprocess.check_output(
+        [Path(__file__).parents[1] / "guest.sh", "--exec", GUEST_COMMAND, "--", *GUEST_CASES],
+        env={**os.environ, "PERF": str(out / "perf")})
+    with tempfile.TemporaryDirectory() as counts:
+        subprocess.run(["tar", "-xz", "-C", counts], input=base64.b64decode(packed), check=True)
+        subprocess.run(["gcov-tool", "merge", "-o", source, source, counts + str(source)],
+                       check=True)
 
 
 def read_counts(source: Path, file: str) -> dict[int, tuple[str, int]]:
@@ -72,7 +91,7 @@ def report(out: Path) -> None:
 
 
 if __name__ == "__main__":
-    ACTIONS = {"build": build, "report": report}
+    ACTIONS = {"build": build, "guest": guest, "report": report}
     if len(sys.argv) != 3 or sys.argv[1] not in ACTIONS:
         sys.exit(__doc__)
     try:
