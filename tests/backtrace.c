@@ -13,6 +13,7 @@ static void chain_is_true(struct test *t)
 		LIST(fixture_path(t, "chain"), "nested", "leaf", "inlined", "clone", "tail",
 		     "recursion", "callback", "signal", "steps", "noreturn");
 
+	vary_unwinder(t);
 	expect_scene(t, &(struct scene){ .argv = argv, .shape = t->data });
 }
 

@@ -78,14 +78,38 @@ static void other_requests(struct test *t)
 				      EVENTS(WANTED("*", c->points, c->arguments)));
 }
 
-static void stripped(struct test *t)
+/* Without the DWARF, only the cache can give these. Nothing is added to the kernel. */
+static void round_trip(struct test *t, const char *const *requests,
+		       const struct wanted_event *wanted)
 {
 	const struct probe_session *s = probe_copy(t, "names.full", "");
-	const struct wanted_event *wanted = EVENTS(WANTED("*_L3", "walk_TAG:3"));
+	struct strings add = { .pool = t->pool }, define = { .pool = t->pool };
 
-	if (expect_events(s, LIST("--cache", "walk_TAG:3"), wanted) &&
+	strings_extend(&add, LIST("--cache", "-n"));
+	for (; *requests; requests++) {
+		strings_extend(&add, LIST("-a", *requests));
+		strings_extend(&define, LIST("-D", *requests));
+	}
+	if (perf_succeeded(t, perf_probe(s, add.items), "perf probe --cache") &&
 	    test_copy(t, fixture_path(t, "names"), s->copy->path))
-		expect_events(s, LIST("-D", "walk_TAG:3"), wanted);
+		expect_events(s, define.items, wanted);
+}
+
+static void stripped(struct test *t)
+{
+	round_trip(t,
+		   LIST("TAG:a=inlined_TAG", "TAG:b=nearby_TAG:3",
+			"TAG:c=walk_TAG%return result=$retval:u8",
+			"walk_TAG@names.c steps mine=pair->right:x", "aside_TAG:3"),
+		   EVENTS(WANTED("TAG:a", "inlined_TAG"), WANTED("TAG:b", "nearby_TAG:3"),
+			  WANTED("TAG:c*", "walk_TAG%return", "result=$retval:u8"),
+			  WANTED("*:walk_TAG", "walk_TAG", "steps=*:s32 mine=+4(*):x32"),
+			  WANTED("*_L3", "aside_TAG:3")));
+}
+
+static void unnamed_argument(struct test *t)
+{
+	round_trip(t, LIST("walk_TAG $stack"), EVENTS(WANTED("*:walk_TAG", "walk_TAG", "$stack")));
 }
 
 static void rebuilt(struct test *t)
@@ -113,6 +137,7 @@ const struct test_case cases[] = {
 	  IN("gcc-O0") },
 	{ "lazy-request", other_requests, EVENTS(WANTED("walk_TAG;sink^=1;", "walk_TAG:3")),
 	  IN("gcc-O0") },
+	{ "unnamed-argument", unnamed_argument, IN("stripped") },
 	{ "stripped", stripped, IN("stripped") },
 	{ "rebuilt", rebuilt, IN("gcc-O0") },
 	{},

@@ -44,6 +44,11 @@ static void listed(struct test *t)
 	expect_round_trip(probe_copy(t, "names", ""), t->data, false);
 }
 
+static void listed_in_place(struct test *t)
+{
+	expect_round_trip(probe_copy(t, "place", ""), t->data, false);
+}
+
 static void listed_by_file(struct test *t)
 {
 	expect_round_trip(probe_copy(t, "names", ""), t->data, true);
@@ -105,6 +110,9 @@ const struct test_case cases[] = {
 	  LIST("walk_TAG:3", "walk_TAG:4 pair", "walk_TAG:6", "walk_TAG:8", "walk_TAG:10",
 	       "walk_TAG:12", "aside_TAG:3", "nearby_TAG:3"),
 	  ON("gcc-O0 gcc-O2 gcc-O0-nopie-dwarf4 gcc-O2-lld-dwarf4 clang-O2-fp-dwarf4 user") },
+	{ "list.BUILD.split-and-cloned", listed_in_place,
+	  LIST("hotcold", "hotcold:9", "hotcold%return", "cloned:3", "sometimes:4"),
+	  ON("gcc-O2-gold-nopie") },
 	{ "list.BUILD.inlined-from-header", listed, LIST("inlined_TAG:3"), ON("gcc-O2") },
 	{ "list.BUILD.file-lines", listed_by_file, LIST("walk_TAG:2 steps pair", "aside_TAG:4"),
 	  ON("gcc-O0") },

@@ -46,19 +46,17 @@ const struct test_case cases[] = {
 	{},
 };
 
+static const struct test_case chains[] = {
+	{ "callee", one_chain, LIST("folded,0,callee,count", "*;vfs_read;*;__libc_start_main*"),
+	  NEED_MODULES, .routes = "script.dwarf", .batch = "chains" },
+	{ "caller", one_chain, LIST("folded,0,caller,count", "*__libc_start_main*;vfs_read;*"),
+	  NEED_MODULES, .routes = "script.dwarf", .batch = "chains" },
+	{},
+};
+
 /* Elsewhere, the C library may sign its return addresses, which ends perf's part at once. */
 void generate_cases(struct suite *suite)
 {
-	const struct test_case chains[] = {
-		{ "callee", one_chain,
-		  LIST("folded,0,callee,count", "*;vfs_read;*;__libc_start_main*"), NEED_MODULES,
-		  .routes = "script.dwarf", .batch = "chains" },
-		{ "caller", one_chain,
-		  LIST("folded,0,caller,count", "*__libc_start_main*;vfs_read;*"), NEED_MODULES,
-		  .routes = "script.dwarf", .batch = "chains" },
-		{},
-	};
-
 	if (arch_host() == &arch_x86_64)
 		add_cases(suite, chains);
 }

@@ -11,8 +11,8 @@
 #include "probetest.h"
 
 /*
- * A process sees the file at @from in a folder where we see another program, and under a second
- * name that we lack. Returns a session on that second name, or on the first if it is @shared.
+ * A process sees the file at @from in a folder where we see another program, and by a link
+ * that for us leads elsewhere. Returns a session on that link. Unless @shared, we see neither.
  */
 static struct probe_session *in_container(struct test *t, const char *from, bool shared)
 {
@@ -22,7 +22,9 @@ static struct probe_session *in_container(struct test *t, const char *from, bool
 	struct child *process;
 
 	if (!need_namespace_entry(t) ||
-	    (shared && !test_copy(t, fixture_path(t, "nested"), path)) ||
+	    (shared && (!test_copy(t, fixture_path(t, "nested"), path) ||
+			!must(t, !symlink(fixture_path(t, "nested"), link) ||
+					 !error_set(errno, "cannot make %s", link)))) ||
 	    !must(t, !isolate_bind(test_folder(t), folder)) || !test_copy(t, from, path))
 		return NULL;
 	s = probe_file(t, path, suite_file(t->pool, "fixtures/src"));

@@ -86,6 +86,8 @@ static void chains_obey(struct test *t)
 	/* Deeper than the kernel's limit, and wider than a usual stack dump. */
 	const char *const *argv = LIST(fixture_path(t, "chain"), "inlined", "deep", "wide");
 
+	if (t->route->back_end)
+		prefer_back_end(t, t->route->back_end);
 	expect_scene(t, &(struct scene){ .argv = argv, .shape = "*" });
 }
 
@@ -123,6 +125,11 @@ void generate_cases(struct suite *suite)
 			limited.max_stack = limits[i];
 			limited.name = pool_printf(suite_pool(suite), "%s.max-stack-%u",
 						   route->name, limits[i]);
+			add(suite, limited);
+			if (route->source != SCRIPT || route->unwinder != DWARF || limits[i] > 4)
+				continue;
+			limited.back_end = "unwind-libunwind";
+			limited.name = pool_printf(suite_pool(suite), "%s-libunwind", limited.name);
 			add(suite, limited);
 		}
 	}

@@ -57,8 +57,8 @@ static void no_inlines(struct test *t)
 
 	if (s)
 		strings_add(&s->options, "--no-inlines");
-	expect_locations_in(s, LIST("both"));
-	expect_refusals(s, "plain", LIST("inlined"));
+	expect_locations_in(s, LIST("both", "b?th means both", "both@place.c"));
+	expect_refusals(s, "plain", LIST("inlined", "inl*d means inlined"));
 }
 
 /* The kernel is given the path, so it must not depend on where perf ran. */

@@ -14,6 +14,7 @@ static void chain_is_true(struct test *t)
 
 	if (t->route->source == SCRIPT)
 		test_route(t)->script_options = with_pid;
+	vary_unwinder(t);
 	scene.argv = LIST(fixture_path(t, "tasks"));
 	expect_scene(t, &scene);
 }

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Frames come from the file that the program ran: in a chroot or a container, where its path means
- * something else to perf, and when it is deleted or replaced while perf records.
+ * something else to perf, and when it is deleted, replaced or left by an exec while perf records.
  */
 #include <errno.h>
 #include <unistd.h>
@@ -99,6 +99,13 @@ static void from_cache_by_libdw(struct test *t)
 	from_cache(t);
 }
 
+/* The second program has other code at the addresses of the first. */
+static void after_exec(struct test *t)
+{
+	vary_unwinder(t);
+	expect_chains(t, launch(t, "exec"), 2);
+}
+
 static void from_symfs(struct test *t)
 {
 	const struct workload *workload = launch(t, "delete");
@@ -124,6 +131,7 @@ const struct test_case cases[] = {
 	{ "deleted", from_cache, "delete", BY("script.dwarf") },
 	{ "deleted-libdw", from_cache_by_libdw, "delete", BY("script.dwarf") },
 	{ "replaced", from_cache, "replace", BY("script.*") },
+	{ "exec", after_exec, BY("script.dwarf trace.dwarf") },
 	{ "symfs", from_symfs, BY("script.dwarf") },
 	{},
 };

@@ -84,6 +84,7 @@ static void names_follow_debug_file(struct test *t)
 	const bool found = equal(layout->debug_file, layout->program);
 	const void **program = memo(t, "program");
 
+	vary_unwinder(t);
 	if (*program || must(t, (*program = lay_out(t))))
 		expect_scene(t, &(struct scene){ .argv = LIST(*program, "inlined"),
 						 .shape = "inlined",

@@ -9,6 +9,7 @@ enum dimension {
 	CONFIG,
 	LIMIT,
 	INLINES,
+	BACK_END,
 	NR_DIMENSIONS
 };
 
@@ -41,6 +42,9 @@ static const struct value {
 	[INLINES] = { { .name = "" },
 		      { "inline", .text = "--inline" },
 		      { "no-inline", .text = "--no-inline" } },
+	[BACK_END] = { { .name = "" },
+		       { "libunwind", .text = "unwind-libunwind" },
+		       { "addr2line", .text = "lines-addr2line" } },
 };
 
 static const struct value *value_of(const struct combination *c, enum dimension d)
@@ -100,6 +104,7 @@ static struct route route_for(struct pool *pool, const struct combination *c, en
 		.no_inline = equal(value_of(c, INLINES)->name, "no-inline"),
 		.terms = term->text,
 		.config = value_of(c, CONFIG)->text,
+		.back_end = value_of(c, BACK_END)->text,
 		.tags = tag_of(c, tool),
 	};
 

@@ -37,6 +37,19 @@ struct route *test_route(struct test *t)
 	return route;
 }
 
+void prefer_back_end(struct test *t, const char *tag)
+{
+	const bool can = tag && perf_pin(t->pool, test_perf_features(t), tag);
+
+	test_route(t)->back_end = can ? tag : NULL;
+}
+
+void vary_unwinder(struct test *t)
+{
+	if (t->route->source == TRACE && t->route->unwinder == DWARF)
+		prefer_back_end(t, "unwind-libunwind");
+}
+
 bool route_limits_script(const struct route *route)
 {
 	return route->source == SCRIPT && route->max_stack && !route->script_options &&

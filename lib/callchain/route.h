@@ -68,6 +68,13 @@ const struct route *route_of(enum source source, enum unwinder_kind unwinder);
 const struct route *route_keep(struct suite *suite, struct route route);
 /* Makes the case's route a copy that it may change. */
 struct route *test_route(struct test *t);
+/*
+ * Where perf can be set to this back end, the case's route uses it. That spreads the cases over
+ * the back ends at no cost, and skips none.
+ */
+void prefer_back_end(struct test *t, const char *tag);
+/* So perf trace gets the second unwinder, while perf script has the first. */
+void vary_unwinder(struct test *t);
 /* Whether max_stack is given to perf script, and not to the kernel. */
 bool route_limits_script(const struct route *route);
 unsigned int route_needs(const struct route *route);

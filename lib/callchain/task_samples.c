@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "base/file.h"
+#include "fixture/files.h"
 #include "fixture/report.h"
 #include "harness/probes.h"
 #include "perf/record.h"
@@ -23,7 +24,9 @@ struct relay_run {
 
 static bool start_relay(struct test *t, const struct task_samples *way, struct relay_run *run)
 {
-	const struct probe *probe = test_probe_function(t, "touch", run->path, "touch", false);
+	const struct probe *probe = test_probe_function(
+		t, way->attach ? pool_printf(t->pool, "touch_%c", way->attach[1]) : "touch",
+		run->path, "touch", false);
 	struct strings options = { .pool = t->pool };
 	struct perf perf = run->perf;
 	struct perf_recording recording = {
@@ -55,11 +58,12 @@ static const struct relay_run *run_relay(struct test *t, const struct task_sampl
 	if (!perf || !must(t, !hide_kernel_symbols(t)))
 		return *known;
 	/* perf's cache keeps a link to the file, so it must be one that we may replace. */
-	run = (struct relay_run){
-		*perf, .path = way->replaced ? pool_printf(t->pool, "%s/relay", perf->dir) : fixture
-	};
-	if ((way->replaced && !must(t, !file_copy(fixture, run.path))) ||
-	    !start_relay(t, way, &run))
+	run = (struct relay_run){ *perf, .path = fixture };
+	/* To attach, perf reads the path from /proc, where a blank is no end. */
+	if (way->replaced || way->attach)
+		run.path = pool_printf(t->pool, "%s/%srelay", perf->dir,
+				       way->attach ? "my (own) bin/" : "");
+	if ((run.path != fixture && !test_copy(t, fixture, run.path)) || !start_relay(t, way, &run))
 		return NULL;
 	if (way->replaced &&
 	    !must(t, !remove_tree(run.path) && !file_copy(fixture_path(t, "chain"), run.path)))
