@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Chains lead through code that no compiler wrote: fixtures/assembly.S, in both widths. */
+/*
+ * Chains lead through code that no compiler wrote: fixtures/assembly.S, in both widths,
+ * and PLT stubs.
+ */
 #include <errno.h>
 
 #include "probetest.h"
@@ -42,11 +45,47 @@ static void through_assembly(struct test *t)
 			      true, &seen->samples[0].chain);
 }
 
+/* On x86-64 a stub has 16 bytes, and with -z now each call runs just one. */
+static bool add_stubs(struct test *t, struct sites *sites, const char *name, const char *section)
+{
+	struct object *program = test_object(t, fixture_path(t, name));
+	Elf_Scn *stubs = program ? object_section(program, section) : NULL;
+	GElf_Shdr header = { 0 };
+	bool ok = program && check_as(t, stubs && gelf_getshdr(stubs, &header), HARNESS_ERROR,
+				      "%s has no %s", name, section);
+
+	for (uint64_t at = 0; ok && at < header.sh_size; at += 16)
+		ok = must(t, !sites_add(t->pool, sites, program, header.sh_addr + at));
+	return ok;
+}
+
+/* No symbol names a stub: the calls that pass through it show whose it is. */
+static void from_stubs(struct test *t)
+{
+	struct sites sites = { 0 };
+
+	if (!need_fixture(t, "shares_ibt") || !add_stubs(t, &sites, "shares", ".plt") ||
+	    !add_stubs(t, &sites, "shares_ibt", ".plt.sec"))
+		return;
+	expect_view(
+		t,
+		test_recording(t, &(struct workload){ PROBES(test_probe(t, "stubs", &sites, false)),
+						      LIST(fixture_path(t, t->data)) }),
+		&(struct view){
+			LIST("report", "--stdio", "-q", "--no-children", "-s", "comm", "-g",
+			     "folded,0,callee,count"),
+			LIST("100.00% *", "5 other_enter@plt;main;*", "3 first_enter@plt;main;*"),
+			false });
+}
+
+#define STUBS NEED_OWN_DEBUG_FILES, .routes = "script.dwarf", .in_build = "gcc-O0-nopie-dwarf4"
 #define BY(globs) .routes = (globs), .in_build = "gcc-O0"
 
 const struct test_case cases[] = {
 	{ "64-bit", through_assembly, "assembly", BY("native.* script.*") },
 	{ "frame-in-rbx", through_assembly, "assembly-rbx", BY("native.dwarf script.dwarf") },
 	{ "32-bit", through_assembly, "assembly-32", BY("native.fp script.*") },
+	{ "plt", from_stubs, "shares", STUBS },
+	{ "plt-sec", from_stubs, "shares_ibt", STUBS },
 	{},
 };

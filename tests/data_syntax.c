@@ -37,6 +37,24 @@ static void types(struct test *t)
 				      "tilt=+u1(%*):s8 numbers=+u8(%*):u16 text=+u0(%*):string")));
 }
 
+/* A variable is found however the point is written. */
+static void with_each_form(struct test *t)
+{
+	const struct probe_session *s = probe_fixture(t, "place");
+	const char *offset = as_offset(s, "walk:7"), *line = as_file_line(s, "walk:7");
+
+	if (offset && line)
+		expect_events(
+			s,
+			LIST("-D", pool_printf(t->pool, "a=%s i", offset), "-D",
+			     pool_printf(t->pool, "b=%s i", line), "-D", "c=walk;sink+=i; i total",
+			     "-D", "d=w?lk@place.c:7 i", "-D", "e=twin:3 $params"),
+			EVENTS(WANTED("*:a", offset, "i=*:s32"), WANTED("*:b", "walk:7", "i=*:s32"),
+			       WANTED("*:c", "walk:7", "i=*:s32 total=*:s32"),
+			       WANTED("*:d", "walk:7", "i=*:s32"),
+			       WANTED("*:e*", "twin:3", "value=*:s32")));
+}
+
 static const char *most_arguments(struct test *t)
 {
 	struct text all = { .pool = t->pool };
@@ -92,6 +110,7 @@ const struct test_case cases[] = {
 	{ "raw", raw, "place", IN("gcc-O0") },
 	{ "raw-by-symbol", raw, "place_bare", IN("gcc-O2") },
 	{ "types", types, IN("gcc-O2") },
+	{ "each-form", with_each_form, IN("gcc-O0") },
 	{ "too-wide", too_wide, IN("gcc-O0") },
 	{ "out-of-reach", out_of_reach, IN("gcc-O2") },
 	{ "too-many", too_many, IN("gcc-O0") },

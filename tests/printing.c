@@ -22,6 +22,15 @@ static void min_stack(struct test *t)
 			      &seen->samples->chain);
 }
 
+/* In that mode the stream itself has to carry what a file has in its header. */
+static void through_pipe(struct test *t)
+{
+	const char *const launcher[] = { fixture_path(t, "launch"), "pipe", "stream", NULL };
+
+	test_route(t)->launcher = pool_copy(t->pool, launcher, sizeof(launcher));
+	expect_shares(t);
+}
+
 #define FIELDS(...) LIST("script", "-F", __VA_ARGS__)
 #define THREE(...) __VA_ARGS__, __VA_ARGS__, __VA_ARGS__
 #define NINE(...) THREE(THREE(__VA_ARGS__))
@@ -72,6 +81,14 @@ const struct test_case cases[] = {
 	    .main_terms = "call-graph=fp"),
 	ROW("overwrite", SOME(FIELDS("ip,sym"), "* target", "* ping", NINE("* relay (inlined)")),
 	    .options = LIST("--overwrite")),
+	ROW("threads", SOME(FIELDS("ip,sym"), "* target", "* ping", NINE("* relay (inlined)")),
+	    .options = LIST("--threads")),
+	{ "pipe", through_pipe,
+	  &(const struct shares_view){ SOME(FIELDS("comm,event,trace,ip,sym,symoff,dso", "-i", "-"),
+					    "shares *:both: (*)", "* target+0x0 (*/shares)",
+					    "* ping+* (*/shares)", NINE("* relay+* (inlined)")),
+				       .options = LIST("-o", "-") },
+	  NEED_OWN_DEBUG_FILES, .routes = "script.dwarf", .in_build = "gcc-O0-nopie-dwarf4" },
 	{ "min-stack", min_stack, NULL, NEED_OWN_DEBUG_FILES, .routes = "trace.dwarf",
 	  .in_build = "gcc-O0-nopie-dwarf4" },
 	{},

@@ -26,6 +26,10 @@ const struct test_case cases[] = {
 	{ "script.no-inherit", WAY(.options = LIST("--no-inherit"), .same = "tid") },
 	{ "script.attached", WAY(.attach = "-p") },
 	{ "script.attached-non-pie", IN("gcc-O2-gold-nopie", .attach = "-p") },
+	{ "script.attached-chains", hits_are_shown,
+	  &(const struct task_samples){
+		  .attach = "-p", .options = LIST("--call-graph", "dwarf"), .chains = true },
+	  NEED_UPROBES | NEED_PERF_UNWIND, .in_build = "gcc-O0" },
 	{ "script.attached-thread", WAY(.attach = "-t", .same = "tid") },
 	{ "script.replaced-cached", WAY(.replaced = "touch"), .batch = "cached" },
 	{ "script.replaced", WAY(.options = LIST("-N"), .replaced = UNKNOWN), .batch = "replaced" },

@@ -40,11 +40,31 @@ static void come_from_cache(struct test *t)
 				      { LIST("--del", SEMAPHORE), ACCEPTED, SITES }));
 }
 
-const struct test_case cases[] = { { "defined", are_defined, .needs = NEED_PERF,
-				     .in_build = "gcc-O0", .batch = "names" },
-				   { "cached", come_from_cache, .needs = NEED_PERF | NEED_UPROBES,
-				     .in_build = "gcc-O0", .batch = "names" },
-				   {} };
+/* The kernel puts the semaphore after the file and the offset. */
+static void is_listed(struct test *t)
+{
+	const struct probe_session *s = probe_copy(t, "sdt", "");
+	const struct outcome *list;
+
+	if (!expect_steps(s, STEPS({ LIST("%semaphore_TAG"), ACCEPTED, SEMAPHORE })))
+		return;
+	list = perf_probe(s, LIST("--list", SEMAPHORE));
+	if (perf_succeeded(t, list, "perf probe --list"))
+		check_as(t,
+			 wildcard_match("*" SEMAPHORE " (on *@*sdt.c in */TAG*)\n",
+					name_abbreviate(s->copy, list->out)),
+			 "list.file", "--list does not show the marker's source and file\n%s",
+			 list->out);
+}
+
+const struct test_case cases[] = {
+	{ "defined", are_defined, .needs = NEED_PERF, .in_build = "gcc-O0", .batch = "names" },
+	{ "cached", come_from_cache, .needs = NEED_PERF | NEED_UPROBES, .in_build = "gcc-O0",
+	  .batch = "names" },
+	{ "listed", is_listed, .needs = NEED_PERF_DWARF | NEED_UPROBES, .in_build = "gcc-O0",
+	  .batch = "names" },
+	{},
+};
 
 void generate_cases(struct suite *suite)
 {

@@ -38,6 +38,7 @@ static const struct perf *set_up_perf(struct test *t, const struct route *route)
 	strings_extend(&env, fresh->env);
 	strings_extend(&env, route->env);
 	perf->env = env.items;
+	perf->launcher = route->launcher;
 	return perf;
 }
 

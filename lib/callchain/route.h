@@ -55,6 +55,8 @@ struct route {
 	const char *const *options, *const *script_options;
 	const char *terms, *config;
 	const char *const *env;
+	/* As in struct perf. */
+	const char *const *launcher;
 	/* For its findings; or NULL. */
 	const char *tags;
 };

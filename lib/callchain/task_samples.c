@@ -24,9 +24,7 @@ struct relay_run {
 
 static bool start_relay(struct test *t, const struct task_samples *way, struct relay_run *run)
 {
-	const struct probe *probe = test_probe_function(
-		t, way->attach ? pool_printf(t->pool, "touch_%c", way->attach[1]) : "touch",
-		run->path, "touch", false);
+	const struct probe *probe = test_probe_function(t, "touch", run->path, "touch", false);
 	struct strings options = { .pool = t->pool };
 	struct perf perf = run->perf;
 	struct perf_recording recording = {
@@ -57,13 +55,15 @@ static const struct relay_run *run_relay(struct test *t, const struct task_sampl
 
 	if (!perf || !must(t, !hide_kernel_symbols(t)))
 		return *known;
-	/* perf's cache keeps a link to the file, so it must be one that we may replace. */
-	run = (struct relay_run){ *perf, .path = fixture };
-	/* To attach, perf reads the path from /proc, where a blank is no end. */
-	if (way->replaced || way->attach)
-		run.path = pool_printf(t->pool, "%s/%srelay", perf->dir,
-				       way->attach ? "my (own) bin/" : "");
-	if ((run.path != fixture && !test_copy(t, fixture, run.path)) || !start_relay(t, way, &run))
+	/*
+	 * perf's cache keeps a link to the file, so one to be replaced is this run's own. To
+	 * attach, perf reads the path from /proc, where a blank is no end.
+	 */
+	run = (struct relay_run){ *perf,
+				  .path = pool_printf(t->pool, "%s/my (own) bin/relay",
+						      way->replaced ? perf->dir : t->scratch) };
+	if ((!file_exists(run.path) && !test_copy(t, fixture, run.path)) ||
+	    !start_relay(t, way, &run))
 		return NULL;
 	if (way->replaced &&
 	    !must(t, !remove_tree(run.path) && !file_copy(fixture_path(t, "chain"), run.path)))
@@ -130,6 +130,7 @@ static const char *printed_samples(struct test *t, const struct task_samples *wa
 	if (way->trace)
 		return run->outcome->err;
 	strings_extend(&args, LIST("script", "-i", PERF_DATA, "-F", FIELDS, way->filter, value));
+	strings_extend(&args, way->chains ? LIST("-G") : NULL);
 	strings_extend(&args, way->nanoseconds ? LIST("--ns") : NULL);
 	script = run_perf(t, &run->perf, args.items);
 	return perf_succeeded(t, script, "perf script") ? script->out : NULL;
@@ -166,6 +167,17 @@ static void check_samples(struct test *t, const struct task_samples *way,
 		 shown.count, count);
 }
 
+static void check_callers(struct test *t, const struct relay_run *run, size_t hits)
+{
+	const struct outcome *script =
+		run_perf(t, &run->perf, LIST("script", "-F", "ip,sym", "--max-stack", "2"));
+
+	if (perf_succeeded(t, script, "perf script"))
+		check_as(t, lines_with(t->pool, script->out, " take_turn").count == hits,
+			 "frame.lost perf-script dwarf below-top",
+			 "not all of the %zu chains have take_turn\n%s", hits, script->out);
+}
+
 void expect_task_samples(struct test *t, const struct task_samples *way)
 {
 	const char *who = way->trace ? "perf trace" : "perf record";
@@ -176,7 +188,10 @@ void expect_task_samples(struct test *t, const struct task_samples *way)
 	    !perf_succeeded(t, run->outcome, who))
 		return;
 	report = self_report_parse(t->pool, run->outcome->out);
-	if (must(t, report) && check_as(t, report->count > THREAD_HIT, HARNESS_ERROR,
-					"the fixture reports too few hits"))
-		check_samples(t, way, run, report);
+	if (!must(t, report) || !check_as(t, report->count > THREAD_HIT, HARNESS_ERROR,
+					  "the fixture reports too few hits"))
+		return;
+	check_samples(t, way, run, report);
+	if (way->chains)
+		check_callers(t, run, report->count);
 }

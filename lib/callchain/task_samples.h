@@ -7,6 +7,8 @@
 
 struct task_samples {
 	bool trace, nanoseconds;
+	/* The @options ask for call chains, and each must have the caller. */
+	bool chains;
 	/* The option that names the running program: "-p" or "-t"; or NULL. */
 	const char *attach;
 	/* For perf record. */
