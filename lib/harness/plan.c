@@ -7,8 +7,8 @@
 #include "base/child.h"
 #include "harness/protocol.h"
 
-void plan_add(struct plan *plan, const char *program, const char *name, const char *subject,
-	      const char *batch)
+struct planned *plan_add(struct plan *plan, const char *program, const char *name,
+			 const char *subject, const char *batch)
 {
 	*PUSH(plan->pool, plan->cases, plan->count) = (struct planned){
 		.program = program,
@@ -18,6 +18,7 @@ void plan_add(struct plan *plan, const char *program, const char *name, const ch
 		.notes.pool = plan->pool,
 		.explanations.pool = plan->pool,
 	};
+	return &plan->cases[plan->count - 1];
 }
 
 int plan_add_program(struct plan *plan, const char *path)
@@ -30,11 +31,11 @@ int plan_add_program(struct plan *plan, const char *path)
 		return -1;
 	lines = split(plan->pool, outcome->out, "\n");
 	for (size_t i = 0; i < lines.count; i++) {
-		/* NAME SUBJECT BATCH */
 		char *rest = pool_strdup(plan->pool, lines.items[i]);
 		const char *name = strsep(&rest, " "), *subject = strsep(&rest, " ");
+		const bool sets_probes = equal(strsep(&rest, " "), "1");
 
-		plan_add(plan, path, name, subject, rest);
+		plan_add(plan, path, name, subject, rest)->sets_probes = sets_probes;
 	}
 	return lines.count ? 0 : error_set(0, "%s has no cases", path);
 }

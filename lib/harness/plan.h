@@ -32,6 +32,7 @@ enum verdict {
 
 struct planned {
 	const char *program, *name, *subject, *batch;
+	bool sets_probes;
 	enum stage stage;
 	enum verdict verdict;
 
@@ -56,8 +57,8 @@ struct plan {
 	struct strings unlisted;
 };
 
-void plan_add(struct plan *plan, const char *program, const char *name, const char *subject,
-	      const char *batch);
+struct planned *plan_add(struct plan *plan, const char *program, const char *name,
+			 const char *subject, const char *batch);
 /* Asks the test program at @path for its cases. */
 int plan_add_program(struct plan *plan, const char *path);
 /* The glob for the cases that @filter selects, or NULL if it selects none. */

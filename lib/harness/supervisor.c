@@ -17,14 +17,32 @@
 #include "record/ring.h"
 #include "record/tracefs.h"
 
+/* The first case that waits, or with @without_probes the first that sets none if there is one. */
+static struct planned *next_case(const struct plan *plan, bool without_probes)
+{
+	struct planned *first = NULL;
+
+	for (struct planned *c = plan->cases; c < plan->cases + plan->count; c++) {
+		if (c->stage != WAITING)
+			continue;
+		if (!without_probes || !c->sets_probes)
+			return c;
+		first = first ?: c;
+	}
+	return first;
+}
+
+/*
+ * While the kernel tears one event down, every batch that sets probes waits. So one job in four
+ * runs ahead through the batches that set none, and keeps a core busy meanwhile.
+ */
 static void start_jobs(struct job *jobs, size_t count, struct workplace *place)
 {
-	struct planned *next = place->plan->cases, *end = next + place->plan->count;
+	struct planned *next;
 
 	for (size_t i = 0; i < count; i++)
-		for (; !jobs[i].pool && next < end; next++)
-			if (next->stage == WAITING)
-				job_start(&jobs[i], place, next);
+		while (!jobs[i].pool && (next = next_case(place->plan, i % 4 == 3)))
+			job_start(&jobs[i], place, next);
 }
 
 static void tend_jobs(struct job *jobs, size_t count, struct pollfd *fds)
