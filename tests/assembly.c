@@ -35,6 +35,7 @@ static void through_assembly(struct test *t)
 		     "boot one with CONFIG_IA32_EMULATION, and without ia32_emulation=0");
 		return;
 	}
+	test_route(t)->no_inline = true;
 	/* libunwind needs a library of its own for 32 bits. */
 	if (t->route->unwinder == DWARF && ends_with(t->data, "-32"))
 		test_route(t)->back_end = "unwind-libdw";
@@ -71,11 +72,10 @@ static void from_stubs(struct test *t)
 		t,
 		test_recording(t, &(struct workload){ PROBES(test_probe(t, "stubs", &sites, false)),
 						      LIST(fixture_path(t, t->data)) }),
-		&(struct view){
-			LIST("report", "--stdio", "-q", "--no-children", "-s", "comm", "-g",
-			     "folded,0,callee,count"),
-			LIST("100.00% *", "5 other_enter@plt;main;*", "3 first_enter@plt;main;*"),
-			false });
+		&(struct view){ .args = LIST("report", "--stdio", "-q", "--no-children", "-s",
+					     "comm", "-g", "folded,0,callee,count"),
+				.lines = LIST("100.00% *", "5 other_enter@plt;main;*",
+					      "3 first_enter@plt;main;*") });
 }
 
 #define STUBS NEED_OWN_DEBUG_FILES, .routes = "script.dwarf", .in_build = "gcc-O0-nopie-dwarf4"

@@ -35,9 +35,10 @@ static void one_chain(struct test *t)
 	expect_view(
 		t,
 		test_recording(t, &(struct workload){ PROBES(probe), LIST("cat", MODULE_REPORT) }),
-		&(struct view){ LIST("report", "--stdio", "-q", "--no-children", "-s", "comm", "-g",
-				     order[0]),
-				order + 1, true });
+		&(struct view){ .args = LIST("report", "--stdio", "-q", "--no-children", "-s",
+					     "comm", "-g", order[0]),
+				.lines = order + 1,
+				.among_others = true });
 }
 
 const struct test_case cases[] = {

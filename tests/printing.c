@@ -3,6 +3,8 @@
  * Under their fields and filters, perf script and perf trace print the samples, chains and lines
  * that fixtures/shares.c has by its source.
  */
+#include <inttypes.h>
+
 #include "callchain/shares.h"
 #include "probetest.h"
 
@@ -31,6 +33,23 @@ static void through_pipe(struct test *t)
 	expect_shares(t);
 }
 
+static void file_offset(struct test *t)
+{
+	struct object *program = test_object(t, fixture_path(t, "shares"));
+	struct shares_view shares = { .since = "6.12" };
+	struct sites sites = { 0 };
+
+	if (!program || !must(t, !sites_add_function(t->pool, &sites, program, "aside")))
+		return;
+	shares.view =
+		(struct view){ .args = LIST("script", "-F", "ip,sym,dso,dsoff"),
+			       .lines = LIST(pool_printf(t->pool, "* aside (*/shares+%#" PRIx64 ")",
+							 sites.items->offset)),
+			       .among_others = true };
+	expect_shares_view(t, &shares);
+}
+
+#define HERE(route) NEED_OWN_DEBUG_FILES, .routes = (route), .in_build = "gcc-O0-nopie-dwarf4"
 #define FIELDS(...) LIST("script", "-F", __VA_ARGS__)
 #define THREE(...) __VA_ARGS__, __VA_ARGS__, __VA_ARGS__
 #define NINE(...) THREE(THREE(__VA_ARGS__))
@@ -58,10 +77,6 @@ const struct test_case cases[] = {
 	    SOME(FIELDS("ip,sym,srcline"), "* main", "shares.c:19", "* relay",
 		 "shares.c:14 (inlined)", "* main", "shares.c:22"),
 	    .back_end = "lines-addr2line"),
-	ROW("file-offset",
-	    SOME(FIELDS("ip,sym,dso,dsoff"), "* target (*/shares+0x*)",
-		 "* first_enter (*/libfirst_caller.so+0x*)"),
-	    .since = "6.12"),
 	ROW("full-path",
 	    SOME(FIELDS("ip,sym,srcline", "--full-source-path"), "* relay",
 		 "/proc/self/cwd/shares.c:14 (inlined)", "* main", "/proc/self/cwd/shares.c:22")),
@@ -88,8 +103,8 @@ const struct test_case cases[] = {
 					    "shares *:both: (*)", "* target+0x0 (*/shares)",
 					    "* ping+* (*/shares)", NINE("* relay+* (inlined)")),
 				       .options = LIST("-o", "-") },
-	  NEED_OWN_DEBUG_FILES, .routes = "script.dwarf", .in_build = "gcc-O0-nopie-dwarf4" },
-	{ "min-stack", min_stack, NULL, NEED_OWN_DEBUG_FILES, .routes = "trace.dwarf",
-	  .in_build = "gcc-O0-nopie-dwarf4" },
+	  HERE("script.dwarf") },
+	{ "file-offset", file_offset, NULL, HERE("script.dwarf") },
+	{ "min-stack", min_stack, NULL, HERE("trace.dwarf") },
 	{},
 };

@@ -23,9 +23,10 @@ static void chain_is_shown(struct test *t)
 
 	test_route(t)->back_end = f->back_end;
 	strings_extend(&args, LIST("report", "--stdio", "-q", "--no-children", "-s", "comm", "-g",
-				   pool_printf(t->pool, "folded,0,%s,function,count", f->order)));
+				   pool_printf(t->pool, "folded,0,%s,count", f->order)));
 	strings_extend(&args, f->options);
-	expect_view(t, test_recording(t, &workload), &(struct view){ args.items, f->lines, false });
+	expect_view(t, test_recording(t, &workload),
+		    &(struct view){ .args = args.items, .lines = f->lines });
 }
 
 #define CHAINS(...) LIST("100.00% *", __VA_ARGS__)
@@ -40,18 +41,27 @@ static void chain_is_shown(struct test *t)
 #define BRANCHES(order, ...)                                                \
 	FOLDED(order, NULL, CHAINS(__VA_ARGS__), .program = "two_inlines"), \
 		.builds = "gcc-O0 gcc-O0-nopie-dwarf4", DWARF_ROUTE
-/* Each source of lines puts the inlined frames in order by itself. */
-#define CALLER_BY(source)                                                                   \
-	FOLDED("caller", NULL,                                                              \
-	       CHAINS("2 *;main;right (inlined);target", "1 *;main;left (inlined);target"), \
-	       source, "two_inlines"),                                                      \
+/* Each source of lines puts the inlined frames in order by itself, and gives each its line. */
+#define IN_ORDER(source, order, chain)                                                    \
+	FOLDED(order ",srcline", NULL, CHAINS("2 " chain, "1 *"), source, "two_inlines"), \
 		.in_build = "gcc-O0-nopie-dwarf4", DWARF_ROUTE
+#define CALLER_BY(source)         \
+	IN_ORDER(                 \
+		source, "caller", \
+		"*;main two_inlines.c:306;right two_inlines.c:202 (inlined);deeper header.h:102 (inlined);target *")
+#define CALLEE_BY(source)         \
+	IN_ORDER(                 \
+		source, "callee", \
+		"target *;deeper header.h:102 (inlined);right two_inlines.c:202 (inlined);main two_inlines.c:306;*")
 
 const struct test_case cases[] = {
 	{ "callee", VIEW("callee", NULL, CALLEE), DWARF_ROUTE },
 	{ "caller", VIEW("caller", NULL, CALLER), DWARF_ROUTE },
 	{ "caller-libunwind", VIEW("caller", NULL, CALLER, "unwind-libunwind"), DWARF_ROUTE },
 	{ "caller-addr2line", CALLER_BY("lines-addr2line") },
+	{ "callee-addr2line", CALLEE_BY("lines-addr2line") },
+	{ "caller-libdw", CALLER_BY("lines-libdw") },
+	{ "callee-libdw", CALLEE_BY("lines-libdw") },
 	{ "caller-llvm", CALLER_BY("lines-llvm") },
 	{ "caller-no-inline",
 	  VIEW("caller", LIST("--no-inline"), CHAINS("1 *;main;inlined;*target")),
@@ -62,9 +72,9 @@ const struct test_case cases[] = {
 	{ "max-stack-2",
 	  VIEW("callee", LIST("--no-inline", "--max-stack", "2"), CHAINS("1 target;host")),
 	  DWARF_ROUTE },
-	{ "callee-branches",
-	  BRANCHES("callee", "2 target;right (inlined);main;*", "1 target;left (inlined);main;*") },
-	{ "caller-branches",
-	  BRANCHES("caller", "2 *;main;right (inlined);target", "1 *;main;left (inlined);target") },
+	{ "callee-branches", BRANCHES("callee", "2 target;deeper (inlined);right (inlined);main;*",
+				      "1 target;left (inlined);main;*") },
+	{ "caller-branches", BRANCHES("caller", "2 *;main;right (inlined);deeper (inlined);target",
+				      "1 *;main;left (inlined);target") },
 	{},
 };

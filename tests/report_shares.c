@@ -66,6 +66,9 @@ const struct test_case cases[] = {
 	  SHARES("script.fp",
 		 SOME(SELF("--no-inline", "-s", "sym", "-g", "folded,0,callee,address,count"),
 		      "1 target shares.c:10;*pong shares.c:13;ping shares.c:12;*")) },
+	/* Without its debug file, the C library has frames with no name. */
+	ROW("hide-unresolved", .view = { SELF("-U", "-s", "comm", "-g", "folded,0,callee,count"),
+					 LIST("9 aside;*", "2 target;main;*"), true, "0x" }),
 	ROW("configured",
 	    SOME(SELF("-s", "comm"),
 		 "45.00% *;main shares.c:22;relay shares.c:14 (inlined);aside shares.c:11"),

@@ -13,6 +13,8 @@ static void by_name(struct test *t)
 	expect_events(s, LIST("-D", "%begin", "-D", "sdt_one:middle", "-D", "%sdt_t?o:*nd"),
 		      EVENTS(WANTED("sdt_one:begin", "begin"), WANTED("sdt_two:end", "end"),
 			     WANTED("sdt_one:middle", "middle")));
+	expect_events(s, LIST("-D", "%sdt_two:shared"),
+		      EVENTS(WANTED("sdt_two:shared", "shared_two")));
 	expect_only_first(s, "-D", LIST("%end", "%en", "%end+4", "%end%return", "%two:end"));
 }
 

@@ -87,16 +87,11 @@ static void from_cache(struct test *t)
 	test_route(t)->options =
 		LIST("--call-graph", t->route->unwinder == FP ? "fp" : "dwarf", "--buildid-mmap");
 	test_route(t)->no_inline = t->route->unwinder == FP;
+	/* Another unwinder must not stand in. */
+	prefer_back_end(t, t->route->unwinder == DWARF ? "unwind-libdw" : NULL);
 	recorded = test_recording(t, workload);
 	if (recorded && call_perf(t, t->route, recorded, LIST("buildid-cache", "--add", files)))
 		expect_chains(t, workload, equal(t->data, "replace") ? 2 : 1);
-}
-
-/* Another unwinder must not stand in. */
-static void from_cache_by_libdw(struct test *t)
-{
-	test_route(t)->back_end = "unwind-libdw";
-	from_cache(t);
 }
 
 /* The second program has other code at the addresses of the first. */
@@ -111,6 +106,7 @@ static void from_symfs(struct test *t)
 	const struct workload *workload = launch(t, "delete");
 	const char *root = test_folder(t);
 
+	prefer_back_end(t, t->data);
 	test_route(t)->script_options = LIST("--symfs", root);
 	if (*workload->probes && test_copy(t, fixture_path(t, "launched"),
 					   pool_printf(t->pool, "%s%s", root, workload->argv[2])))
@@ -129,9 +125,9 @@ const struct test_case cases[] = {
 	  BY("script.dwarf") },
 	{ "container-libdw", unwound_in_container, "unwind-libdw", ROOT, BY("script.dwarf") },
 	{ "deleted", from_cache, "delete", BY("script.dwarf") },
-	{ "deleted-libdw", from_cache_by_libdw, "delete", BY("script.dwarf") },
 	{ "replaced", from_cache, "replace", BY("script.*") },
 	{ "exec", after_exec, BY("script.dwarf trace.dwarf") },
-	{ "symfs", from_symfs, BY("script.dwarf") },
+	{ "symfs", from_symfs, "unwind-libdw", BY("script.dwarf") },
+	{ "symfs-libunwind", from_symfs, "unwind-libunwind", BY("script.dwarf") },
 	{},
 };

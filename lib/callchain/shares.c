@@ -37,9 +37,8 @@ static bool set_route(struct test *t, const struct shares_view *shares, const ch
 	return first || !shares->main_terms;
 }
 
-void expect_shares(struct test *t)
+void expect_shares_view(struct test *t, const struct shares_view *shares)
 {
-	const struct shares_view *shares = t->data;
 	const char *path = fixture_path(t, "shares");
 	const struct perf_call *recorded;
 
@@ -59,4 +58,9 @@ void expect_shares(struct test *t)
 	if (recorded &&
 	    test_write(t, pool_printf(t->pool, "%s/shares.c", recorded->perf->dir), SOURCE))
 		expect_view(t, recorded, &shares->view);
+}
+
+void expect_shares(struct test *t)
+{
+	expect_shares_view(t, t->data);
 }

@@ -18,12 +18,14 @@ struct shares_view {
 
 /* The batch's event. NULL if it failed the case. */
 const struct probe *probe_shares(struct test *t);
-/* A case's function, for a struct shares_view. */
+void expect_shares_view(struct test *t, const struct shares_view *shares);
+/* The same as a case's function. */
 void expect_shares(struct test *t);
 
 /* For a row of a table: only these lines, or these among others. */
-#define ONLY(args, ...) .view = { args, LIST(__VA_ARGS__), false }
-#define SOME(args, ...) .view = { args, LIST(__VA_ARGS__), true }
+#define ONLY(command, ...) .view = { .args = (command), .lines = LIST(__VA_ARGS__) }
+#define SOME(command, ...) \
+	.view = { .args = (command), .lines = LIST(__VA_ARGS__), .among_others = true }
 #define SHARES(route, ...)                                                               \
 	expect_shares, &(const struct shares_view){ __VA_ARGS__ }, NEED_OWN_DEBUG_FILES, \
 		.routes = (route), .in_build = "gcc-O0-nopie-dwarf4"

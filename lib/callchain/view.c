@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "callchain/view.h"
 
+#include <string.h>
+
 const struct perf_call *test_recording(struct test *t, const struct workload *workload)
 {
 	return *workload->probes && route_is_available(t, t->route) ?
@@ -21,7 +23,9 @@ void expect_view(struct test *t, const struct perf_call *recorded, const struct 
 	for (size_t i = 0; i < lines.count && !extra; i++) {
 		const char *line = squeeze(t->pool, lines.items[i]);
 
-		if (*right && wildcard_match(*right, line))
+		if (view->never && strstr(line, view->never))
+			extra = line;
+		else if (*right && wildcard_match(*right, line))
 			right++;
 		else if (*line && !view->among_others)
 			extra = line;

@@ -12,6 +12,8 @@ struct view {
 	const char *const *lines;
 	/* Other lines may come before, between and after these. */
 	bool among_others;
+	/* No line may hold this text; or NULL. */
+	const char *never;
 };
 
 /* The recording of the @workload by the case's route. NULL if it skipped or failed the case. */

@@ -28,10 +28,13 @@ static const char *without_version(struct pool *pool, const char *name)
 static bool file_has(struct pool *pool, const struct object *object, const char *name)
 {
 	for (int i = dwfl_module_getsymtab(object->module); i-- > 0;) {
+		GElf_Word section;
 		GElf_Sym symbol;
-		const char *known = dwfl_module_getsym(object->module, i, &symbol, NULL);
+		const char *known = dwfl_module_getsym(object->module, i, &symbol, &section);
 
-		if (known && list_has(spellings_of(pool, without_version(pool, known)).items, name))
+		/* libdw has -1 for a section that is not loaded. */
+		if (known && section != (GElf_Word)-1 &&
+		    list_has(spellings_of(pool, without_version(pool, known)).items, name))
 			return true;
 	}
 	return object_section(object, name);

@@ -80,7 +80,11 @@ select_program() {
 caught=0 hidden=0 program=
 for name; do
 	select_program "$name"
-	suite "$name" $stop
+	# The kernel's own cases say best what went wrong, so they have the first try.
+	if [ "$subject" = perf ] || [ -z "$stop" ] ||
+		suite "$name" $stop kernel fetch 'uprobe_*' 'kprobe_*'; then
+		suite "$name" $stop
+	fi
 	failed=$(failures) excuses=$(hiding) failure=$(proof "$name")
 	# A mutant that is a race may first fail a case that it does not fail every time.
 	if [ -z "$failure" ] && [ -n "$failed" ] && [ -n "$stop" ]; then
@@ -91,7 +95,7 @@ for name; do
 		echo "caught $name: $failure"
 		caught=$((caught + 1))
 	else
-		echo "MISSED $name${failed:+: no failure repeats}"
+		echo "MISSED $name${failed:+: no failure repeats, of $(echo "$failed" | head -n 3 | paste -s -d ' ')}"
 	fi
 	if [ -n "$excuses" ]; then
 		echo "HIDDEN $name, in part, by$excuses"
