@@ -75,6 +75,8 @@ static void blacklisted(struct test *t)
 	defined =
 		perf ? perf_define(t->pool, perf, NULL, LIST("vfs_read", words.items[1]), 2) : NULL;
 	if (perf && must(t, defined) && perf_succeeded(t, defined[0].outcome, "perf probe") &&
+	    check_as(t, defined[0].count, "probe.nothing vmlinux",
+		     "perf defines no probe on vfs_read") &&
 	    check_perf(t, defined[1].outcome, "perf probe", NULL))
 		check_as(t, !defined[1].count, "probe.accepted vmlinux",
 			 "perf defines a probe on %s, which is blacklisted", words.items[1]);

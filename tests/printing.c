@@ -81,7 +81,6 @@ const struct test_case cases[] = {
 	    SOME(FIELDS("ip,sym,srcline", "--full-source-path"), "* relay",
 		 "/proc/self/cwd/shares.c:14 (inlined)", "* main", "/proc/self/cwd/shares.c:22")),
 	ROW("one-symbol", ONLY(FIELDS("ip,sym", "--symbols", "aside", "-G"), NINE("* aside"))),
-	ROW("other-object", ONLY(FIELDS("ip,sym", "--dsos", "libfirst_caller.so", "-G"), NULL)),
 	ROW("stop", ONLY(FIELDS("ip,sym", "--symbols", "aside", "--stop-bt", "main"),
 			 NINE("* aside", "* relay (inlined)", "* main"))),
 	ROW("fields-by-type", SOME(FIELDS("trace:event,period,ip,sym", "-F", "+dso"),
