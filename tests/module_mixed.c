@@ -7,15 +7,20 @@
 static void one_command(struct test *t)
 {
 	const struct fixture_module *module = test_module(t);
-	const struct probe_session *s = module ? probe_copy(t, "names", "") : NULL;
+	const struct probe_session *s = module ? without_options(probe_copy(t, "names", "")) : NULL;
+	const char *const *kprobe =
+		LIST("-m", s ? module->loaded->object->path : NULL, "-a", "TAG:k_TAG=kfix_leaf");
+	const char *const *uprobe =
+		LIST("-x", s ? s->copy->path : NULL, "-a", "TAG:u_TAG=walk_TAG");
+	const bool uprobe_first = equal(t->data, "uprobe");
+	struct strings args = { .pool = t->pool };
 
-	if (s &&
-	    expect_steps(s, STEPS({ LIST("-a", "TAG:u_TAG=walk_TAG", "-m",
-					 module->loaded->object->path, "-a", "TAG:k_TAG=kfix_leaf"),
-				    ACCEPTED, BOTH }))) {
-		expect_filtered(s, "TAG:*", BOTH);
-		expect_steps(s, STEPS({ LIST("--del", "TAG:*TAG"), ACCEPTED, "" }));
-	}
+	strings_extend(&args, uprobe_first ? uprobe : kprobe);
+	strings_extend(&args, uprobe_first ? kprobe : uprobe);
+	if (!expect_steps(s, STEPS({ args.items, ACCEPTED, BOTH })))
+		return;
+	expect_filtered(s, "TAG:*", BOTH);
+	expect_steps(s, STEPS({ LIST("--del", "TAG:*TAG"), ACCEPTED, "" }));
 }
 
 /* The kernel walks its own stack, and perf unwinds the program's. */
@@ -35,23 +40,26 @@ static void one_chain(struct test *t)
 	expect_view(
 		t,
 		test_recording(t, &(struct workload){ PROBES(probe), LIST("cat", MODULE_REPORT) }),
-		&(struct view){ .args = LIST("report", "--stdio", "-q", "--no-children", "-s",
-					     "comm", "-g", order[0]),
+		&(struct view){ .args = LIST("report", "--stdio", "-q", "--no-children",
+					     "--no-inline", "-s", "comm", "-g", order[0]),
 				.lines = order + 1,
 				.among_others = true });
 }
 
+#define PROBE NEED_MODULES | NEED_PERF_DWARF | NEED_UPROBES, .in_build = "gcc-O0"
+#define CHAIN NEED_MODULES | NEED_OWN_DEBUG_FILES, .routes = "script.dwarf", .in_build = "gcc-O0"
+
 const struct test_case cases[] = {
-	{ "one-command", one_command, .needs = NEED_MODULES | NEED_PERF_DWARF | NEED_UPROBES,
-	  .in_build = "gcc-O0", .batch = "probe" },
+	{ "kprobe-first", one_command, "kprobe", PROBE },
+	{ "uprobe-first", one_command, "uprobe", PROBE },
 	{},
 };
 
 static const struct test_case chains[] = {
-	{ "callee", one_chain, LIST("folded,0,callee,count", "*;vfs_read;*;__libc_start_main*"),
-	  NEED_MODULES, .routes = "script.dwarf", .batch = "chains" },
-	{ "caller", one_chain, LIST("folded,0,caller,count", "*__libc_start_main*;vfs_read;*"),
-	  NEED_MODULES, .routes = "script.dwarf", .batch = "chains" },
+	{ "callee", one_chain,
+	  LIST("folded,0,callee,count", "*;proc_reg_open;*;__libc_start_main*"), CHAIN },
+	{ "caller", one_chain, LIST("folded,0,caller,count", "*__libc_start_main*;proc_reg_open;*"),
+	  CHAIN },
 	{},
 };
 
