@@ -47,13 +47,15 @@ static void through_assembly(struct test *t)
 }
 
 /* On x86-64 a stub has 16 bytes, and with -z now each call runs just one. */
-static bool add_stubs(struct test *t, struct sites *sites, const char *name, const char *section)
+static bool add_stubs(struct test *t, struct sites *sites, const char *name)
 {
 	struct object *program = test_object(t, fixture_path(t, name));
-	Elf_Scn *stubs = program ? object_section(program, section) : NULL;
+	Elf_Scn *stubs =
+		program ? object_section(program, ".plt.sec") ?: object_section(program, ".plt") :
+			  NULL;
 	GElf_Shdr header = { 0 };
 	bool ok = program && check_as(t, stubs && gelf_getshdr(stubs, &header), HARNESS_ERROR,
-				      "%s has no %s", name, section);
+				      "%s has no PLT", name);
 
 	for (uint64_t at = 0; ok && at < header.sh_size; at += 16)
 		ok = must(t, !sites_add(t->pool, sites, program, header.sh_addr + at));
@@ -65,8 +67,8 @@ static void from_stubs(struct test *t)
 {
 	struct sites sites = { 0 };
 
-	if (!need_fixture(t, "shares_ibt") || !add_stubs(t, &sites, "shares", ".plt") ||
-	    !add_stubs(t, &sites, "shares_ibt", ".plt.sec"))
+	if (!need_fixture(t, "shares_ibt") || !add_stubs(t, &sites, "shares") ||
+	    !add_stubs(t, &sites, "shares_ibt"))
 		return;
 	expect_view(
 		t,

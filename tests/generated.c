@@ -46,7 +46,7 @@ static void in_container(struct test *t)
 {
 	const char *path = pool_printf(t->pool, "%s/program", test_folder(t));
 
-	if (need_namespace_entry(t))
+	if (need_containers(t))
 		expect_first(t, &(struct workload){ PROBES(probe_target(t)),
 						    LIST(fixture_path(t, "launch"), "container",
 							 fixture_path(t, "generated"), path) });

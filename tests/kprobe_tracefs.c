@@ -5,21 +5,33 @@
 #include "kernel/kprobes.h"
 #include "probetest.h"
 
+/* An instruction that is no function's first. */
+static const char *inner_location(struct test *t)
+{
+	for (int offset = 32; offset < 64; offset++) {
+		const char *location = pool_printf(t->pool, "subjects_show+%d", offset);
+
+		if (module_probe(t, "p", "inner", location))
+			return location;
+	}
+	must_as(t, false, "kernel.refused");
+	return NULL;
+}
+
 static void refusals(struct test *t)
 {
-	static const char *const commands[][2] = {
-		{ "p", "kfix_forbidden" },
-		{ "p", "kfix_no_such_function" },
-		{ "r", "subjects_show+64" },
-		{ "p", "kfix_nest $retval" },
-		{ "p", "subjects_show+64 $arg1" },
-		{ "r5000", "kfix_nest" },
-		/* Inside an instruction. Only x86 has the function. */
-		{ "p", "subjects_show.load+2" }
-	};
+	const char *inner = test_module(t) ? inner_location(t) : NULL;
+	const char *const commands[][2] = { { "p", "kfix_forbidden" },
+					    { "p", "kfix_no_such_function" },
+					    { "r", inner },
+					    { "p", "kfix_nest $retval" },
+					    { "p", pool_printf(t->pool, "%s $arg1", inner ?: "") },
+					    { "r5000", "kfix_nest" },
+					    /* Inside an instruction. Only x86 has the function. */
+					    { "p", "subjects_show.load+2" } };
 	struct counted_kprobe control;
 
-	if (!test_module(t) || !counted_define(t, &control, "p", "kfix_nest $arg1"))
+	if (!inner || !counted_define(t, &control, "p", "kfix_nest $arg1"))
 		return;
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
 		check_as(t,

@@ -23,7 +23,7 @@ static void one_command(struct test *t)
 	expect_steps(s, STEPS({ LIST("--del", "TAG:*TAG"), ACCEPTED, "" }));
 }
 
-/* The kernel walks its own stack, and perf unwinds the program's. */
+/* The kernel walks its own stack, and perf unwinds that of the program that opens the file. */
 static void one_chain(struct test *t)
 {
 	const char *const *order = t->data;
@@ -37,13 +37,14 @@ static void one_chain(struct test *t)
 					(probe = probe_find(t->pool, t->group, "leaf")))))
 		return;
 	test_route(t)->kernel = true;
-	expect_view(
-		t,
-		test_recording(t, &(struct workload){ PROBES(probe), LIST("cat", MODULE_REPORT) }),
-		&(struct view){ .args = LIST("report", "--stdio", "-q", "--no-children",
-					     "--no-inline", "-s", "comm", "-g", order[0]),
-				.lines = order + 1,
-				.among_others = true });
+	expect_view(t,
+		    test_recording(t, &(struct workload){ PROBES(probe),
+							  LIST(fixture_path(t, "launch"), "pipe",
+							       MODULE_REPORT, "/bin/true") }),
+		    &(struct view){ .args = LIST("report", "--stdio", "-q", "--no-children",
+						 "--no-inline", "-s", "comm", "-g", order[0]),
+				    .lines = order + 1,
+				    .among_others = true });
 }
 
 #define PROBE NEED_MODULES | NEED_PERF_DWARF | NEED_UPROBES, .in_build = "gcc-O0"
@@ -56,10 +57,8 @@ const struct test_case cases[] = {
 };
 
 static const struct test_case chains[] = {
-	{ "callee", one_chain,
-	  LIST("folded,0,callee,count", "*;proc_reg_open;*;__libc_start_main*"), CHAIN },
-	{ "caller", one_chain, LIST("folded,0,caller,count", "*__libc_start_main*;proc_reg_open;*"),
-	  CHAIN },
+	{ "callee", one_chain, LIST("folded,0,callee,count", "*;proc_reg_open;*;main;*"), CHAIN },
+	{ "caller", one_chain, LIST("folded,0,caller,count", "*;main;*;proc_reg_open;*"), CHAIN },
 	{},
 };
 

@@ -60,20 +60,25 @@ static void expect_chains(struct test *t, const struct workload *workload, size_
 static void confined(struct test *t)
 {
 	test_route(t)->no_inline = t->route->unwinder == FP;
-	if (need_namespace_entry(t))
+	if (need_containers(t))
 		expect_chains(t, launch(t, t->data), 1);
 }
 
-/* perf sees nothing at its path. */
+/* Its path exists only in the container's own /tmp. */
 static void unwound_in_container(struct test *t)
 {
-	const struct workload *workload = need_namespace_entry(t) ? launch(t, "container") : NULL;
+	struct workload *workload = need_containers(t) ? launch(t, "container") : NULL;
 	struct route *route = test_route(t);
 
 	route->back_end = t->data;
 	route->no_inline = true;
-	if (workload && *workload->probes && must(t, !remove_tree(workload->argv[3])))
-		expect_chains(t, workload, 1);
+	if (workload && *workload->probes)
+		expect_chains(
+			t,
+			&(struct workload){ workload->probes,
+					    LIST(workload->argv[0], "container", workload->argv[2],
+						 pool_printf(t->pool, "/tmp/%s", t->group)) },
+			1);
 }
 
 /* The samples tell the builds apart, and the cache has both. */
@@ -106,7 +111,7 @@ static void from_symfs(struct test *t)
 	const struct workload *workload = launch(t, "delete");
 	const char *root = test_folder(t);
 
-	prefer_back_end(t, t->data);
+	test_route(t)->back_end = t->data;
 	test_route(t)->script_options = LIST("--symfs", root);
 	if (*workload->probes && test_copy(t, fixture_path(t, "launched"),
 					   pool_printf(t->pool, "%s%s", root, workload->argv[2])))
@@ -118,7 +123,7 @@ static void from_symfs(struct test *t)
 #define ROOT (NEED_MOUNTS | NEED_UPROBE_PMU)
 
 const struct test_case cases[] = {
-	{ "chroot", confined, "chroot", ROOT, BY("script.dwarf") },
+	{ "chroot", confined, "chroot", ROOT, BY("script.*") },
 	{ "container", confined, "container", ROOT, BY("script.fp") },
 	{ "container-inlined", confined, "container", ROOT, BY("script.dwarf") },
 	{ "container-libunwind", unwound_in_container, "unwind-libunwind", ROOT,
@@ -127,7 +132,7 @@ const struct test_case cases[] = {
 	{ "deleted", from_cache, "delete", BY("script.dwarf") },
 	{ "replaced", from_cache, "replace", BY("script.*") },
 	{ "exec", after_exec, BY("script.dwarf trace.dwarf") },
-	{ "symfs", from_symfs, "unwind-libdw", BY("script.dwarf") },
+	{ "symfs-libdw", from_symfs, "unwind-libdw", BY("script.dwarf") },
 	{ "symfs-libunwind", from_symfs, "unwind-libunwind", BY("script.dwarf") },
 	{},
 };
