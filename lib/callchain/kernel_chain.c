@@ -213,6 +213,8 @@ static struct expected_stack expected_stack_at(struct pool *pool, const struct l
 	struct stack *stack = &expected.stack;
 
 	expected.tags = object_has_text_first(h->module->object) ? NULL : "text-not-first";
+	if (h->host && !equal(object_code_section(h->module->object, h->site), ".text"))
+		expected.tags = pool_printf(pool, "outside-text %s", expected.tags ?: "");
 	if (h->host)
 		*PUSH(pool, stack->pcs, stack->count) = kernel_pc(h->module, h->top, false);
 	for (size_t i = 0; i < reported->depth; i++)
