@@ -6,6 +6,22 @@
 #include "callchain/shares.h"
 #include "probetest.h"
 
+/* perf ends each question with a comma, and knows LLVM's tool by its echo. */
+static void by_llvm_addr2line(struct test *t)
+{
+	const char *tool = program_find(t->pool, "llvm-addr2line");
+	const struct outcome *asked =
+		tool ? run_program(t, LIST(tool, "-a", "-e", fixture_path(t, "shares"), ",")) :
+		       NULL;
+
+	if (!tool)
+		skip(t, "llvm-addr2line is not installed", "install llvm");
+	if (!asked)
+		return;
+	test_route(t)->tags = starts_with(asked->out, ",") ? NULL : "no-echo";
+	expect_shares(t);
+}
+
 #define REPORT(...) LIST("report", "--stdio", "-q", __VA_ARGS__)
 #define SELF(...) REPORT("--no-children", __VA_ARGS__)
 #define SELF_BY(...) SELF("-g", "none", "-s", __VA_ARGS__)
@@ -85,12 +101,14 @@ const struct test_case cases[] = {
 			    "|--45.45%--other_enter", "|--27.27%--first_enter", "--27.27%--[...]")),
 	ROW("flat", SOME(SELF("-s", "sym", "-g", "flat,0,caller,count"), "5", "main", "other_enter",
 			 "target", "3", "first_enter", "9", "main", "relay (inlined)", "aside")),
-	ROW("llvm-addr2line",
-	    SOME(SELF("--addr2line=llvm-addr2line", "-s", "comm", "-g",
-		      "folded,0,callee,address,count"),
-		 "9 aside shares.c:11;relay shares.c:14 (inlined);main shares.c:22;*",
-		 "2 target shares.c:10;main shares.c:19;*"),
-	    .back_end = "lines-addr2line", .since = "6.12", .llvm_program = "llvm-addr2line"),
+	{ "llvm-addr2line", by_llvm_addr2line,
+	  &(const struct shares_view){
+		  SOME(SELF("--addr2line=llvm-addr2line", "-s", "comm", "-g",
+			    "folded,0,callee,address,count"),
+		       "9 aside shares.c:11;relay shares.c:14 (inlined);main shares.c:22;*",
+		       "2 target shares.c:10;main shares.c:19;*"),
+		  .back_end = "lines-addr2line", .since = "6.12" },
+	  NEED_OWN_DEBUG_FILES, .routes = "script.dwarf", .in_build = "gcc-O0-nopie-dwarf4" },
 	/* perf looks for a parent only in the kernel's chains. */
 	{ "parent",
 	  SHARES("script.fp", ONLY(SELF_BY("parent", "-p", "^pong$", "-x"), "5.00% pong")) },

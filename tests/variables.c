@@ -36,12 +36,12 @@ static void everywhere(struct test *t)
 	expect_variables(s, all_points(s, "shapes.c"), (struct vars_options){});
 }
 
-/* In a function that has a .cold part, in inlined copies, and at an offset. */
+/* In a function that has a .cold part or in inlined copies, and at an offset. */
 static void odd_ranges(struct test *t)
 {
 	const struct probe_session *s = probe_fixture(t, "place");
 
-	expect_variables(s, LIST("hotcold", "inlined:3", as_offset(s, "walk:7")),
+	expect_variables(s, LIST(t->data, as_offset(s, "walk:7")),
 			 (struct vars_options){ .ranges = true });
 }
 
@@ -70,7 +70,8 @@ const struct test_case cases[] = {
 	     "clang-O0-static-lld clang-O2-fp-dwarf4 compressed user") },
 	{ "every-point", everywhere, ON("gcc-O0 gcc-O2 clang-O2-fp-dwarf4") },
 	{ "range", on_lines, "--range", ON("gcc-O2 gcc-O2-lld-dwarf4") },
-	{ "odd-ranges", odd_ranges, ON("gcc-O0-nopie-dwarf4 gcc-O2-gold-nopie") },
+	{ "inlined-range", odd_ranges, "inlined:3", ON("gcc-O0-nopie-dwarf4") },
+	{ "cold-range", odd_ranges, "hotcold", ON("gcc-O2-gold-nopie") },
 	{ "alias", at_points, LIST("nickname"), ON("gcc-O0") },
 	{ "void-pointer", at_points, LIST("narrow"), ON("gcc-O0") },
 	{ "externs", externs, ON("gcc-O0 clang-O2-fp-dwarf4") },

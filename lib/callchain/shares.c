@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "callchain/shares.h"
 
-#include "base/child.h"
-#include "base/file.h"
 #include "fixture/files.h"
 
 #define SOURCE "1\n2\n3\n4\n5\n6\n7\n8\n9\nof target\nof aside\n"
@@ -45,11 +43,6 @@ void expect_shares_view(struct test *t, const struct shares_view *shares)
 	if (t->route->unwinder == FP && arch_host()->walk == WALK_BACK_CHAIN) {
 		skip(t, "this build keeps no back chain for the kernel to walk",
 		     "run it on another architecture");
-		return;
-	}
-	if (shares->llvm_program && !program_find(t->pool, shares->llvm_program)) {
-		skip(t, pool_printf(t->pool, "%s is not installed", shares->llvm_program),
-		     "install llvm");
 		return;
 	}
 	if (!set_route(t, shares, path))

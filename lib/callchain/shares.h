@@ -10,8 +10,6 @@ struct shares_view {
 	/* As in struct route. */
 	const char *const *options;
 	const char *config, *back_end, *since;
-	/* A program of LLVM's that the view needs; or NULL. */
-	const char *llvm_program;
 	/* An event on main() is recorded first, with these terms. */
 	const char *main_terms;
 };

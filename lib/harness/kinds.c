@@ -280,6 +280,7 @@ const struct term finding_tags[] = {
 	{ "fp-term-after-dwarf", "a term asks for frame pointers, and an option for DWARF" },
 	{ "limit-term-after-dwarf", "a term gives only a limit, and an option asks for DWARF" },
 	{ "slow-addr2line", "addr2line takes longer than perf waits by default" },
+	{ "no-echo", "llvm-addr2line does not repeat a question that is no address" },
 	{ "child-signal", "SIGCHLD arrives while perf waits for addr2line" },
 	{ "unsorted", "a sample is in an earlier ring than its mappings" },
 
