@@ -27,8 +27,9 @@ describe_arch() {
 		;;
 	s390x)
 		arch=s390x flavour=s390x triplet=s390x-linux-gnu kconfig=S390
-		qemu=qemu-system-s390x machine=s390-ccw-virtio tcg_cpu=qemu bus=ccw tty=ttysclp0
-		boot_file=arch/s390/boot/bzImage
+		qemu=qemu-system-s390x machine=s390-ccw-virtio bus=ccw tty=ttysclp0
+		# With QEMU 7.2's vector instructions, Linux 6.12 drops its own pings.
+		tcg_cpu=qemu,vx=off,vxeh=off boot_file=arch/s390/boot/bzImage
 		;;
 	ppc64el | ppc64le)
 		arch=ppc64el flavour=powerpc64le triplet=powerpc64le-linux-gnu kconfig=PPC64
