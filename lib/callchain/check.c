@@ -39,6 +39,8 @@ void add_finding(struct chain_findings *f, struct diff_row *row, const char *key
 	if (row->expected && is_unwound(f, row->expected->level) &&
 	    stack_has_signed_return(&f->expected->stack, row->expected->level))
 		key = tagged(f->t, key, "signed-return");
+	if (f->route->unwinder == DWARF && stack_has_debug_file(&f->expected->stack))
+		key = tagged(f->t, key, "debug-file");
 	strings_add(&f->keys, tagged(f->t, tagged(f->t, key, cause), f->expected->tags));
 	row->mark = row->mark ?: MARK_WRONG;
 }

@@ -127,6 +127,8 @@ static void check_sample(struct test *t, const struct route *route, struct expec
 		expect_chain(t, route, expected, seen);
 	if (stack_has_signed_return(&whole.stack, whole.stack.count))
 		tagged_route.tags = tagged(t, "signed-return", route->tags);
+	if (route->unwinder == DWARF && stack_has_debug_file(&whole.stack))
+		tagged_route.tags = tagged(t, "debug-file", tagged_route.tags);
 	if (expected && seen->count)
 		expect_frames(t, &tagged_route,
 			      reaches(route, expected, program) ? pattern : LIST(*pattern), false,

@@ -235,6 +235,7 @@ const struct term finding_tags[] = {
 	{ "dump-end", "the stack dump ends there" },
 	{ "absent-page", "a page of the stack is not in memory" },
 	{ "debug-frame", "the CFI is in .debug_frame" },
+	{ "debug-file", "the file of some frame has a separate debug file" },
 	{ "no-eh-frame-hdr", "the file has no .eh_frame_hdr" },
 	{ "popped-frame-pointer", "the frame pointer has been popped" },
 	{ "signed-return", "a frame above has signed its return address" },
