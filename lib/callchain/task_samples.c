@@ -171,10 +171,12 @@ static void check_callers(struct test *t, const struct relay_run *run, size_t hi
 {
 	const struct outcome *script =
 		run_perf(t, &run->perf, LIST("script", "-F", "ip,sym", "--max-stack", "2"));
+	const struct strings *unwinders = &test_perf_features(t)->unwinders;
 
 	if (perf_succeeded(t, script, "perf script"))
 		check_as(t, lines_with(t->pool, script->out, " take_turn").count == hits,
-			 "frame.lost perf-script dwarf below-top",
+			 tagged(t, "frame.lost perf-script dwarf below-top",
+				unwinders->count ? unwinders->items[0] : NULL),
 			 "not all of the %zu chains have take_turn\n%s", hits, script->out);
 }
 
