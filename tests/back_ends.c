@@ -7,8 +7,8 @@
 
 static void chains_are_true(struct test *t)
 {
-	const char *const *argv = LIST(fixture_path(t, "chain"), "nested", "inlined", "clone",
-				       "callback", "signal", "steps");
+	const char *const *argv = LIST(fixture_path(t, "chain"), "nested", "inlined-5", "inlined",
+				       "clone", "callback", "signal", "steps");
 	struct route *route = test_route(t);
 
 	route->back_end = t->data;

@@ -45,6 +45,13 @@ static void odd_ranges(struct test *t)
 			 (struct vars_options){ .ranges = true });
 }
 
+/* A variable in the frame has the range of its own block. */
+static void in_blocks(struct test *t)
+{
+	expect_variables(probe_fixture(t, "shapes"), LIST("blocks:11"),
+			 (struct vars_options){ .ranges = true });
+}
+
 static void externs(struct test *t)
 {
 	expect_variables(probe_fixture(t, "data"), LIST("others"),
@@ -69,6 +76,7 @@ const struct test_case cases[] = {
 	  ON("gcc-O0 gcc-O0-nopie-dwarf4 gcc-O2 gcc-O2-lld-dwarf4 gcc-O2-debugframe "
 	     "clang-O0-static-lld clang-O2-fp-dwarf4 compressed user") },
 	{ "every-point", everywhere, ON("gcc-O0 gcc-O2 clang-O2-fp-dwarf4") },
+	{ "block-range", in_blocks, ON("gcc-O0") },
 	{ "range", on_lines, "--range", ON("gcc-O2 gcc-O2-lld-dwarf4") },
 	{ "inlined-range", odd_ranges, "inlined:3", ON("gcc-O0-nopie-dwarf4") },
 	{ "cold-range", odd_ranges, "hotcold", ON("gcc-O2-gold-nopie") },

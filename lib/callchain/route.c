@@ -46,8 +46,8 @@ void prefer_back_end(struct test *t, const char *tag)
 
 void vary_unwinder(struct test *t)
 {
-	if (t->route->source == TRACE && t->route->unwinder == DWARF)
-		prefer_back_end(t, "unwind-libunwind");
+	if (t->route->source != NATIVE && t->route->unwinder == DWARF)
+		prefer_back_end(t, t->route->source == TRACE ? "unwind-libunwind" : "unwind-libdw");
 }
 
 bool route_limits_script(const struct route *route)

@@ -75,7 +75,7 @@ struct route *test_route(struct test *t);
  * the back ends at no cost, and skips none.
  */
 void prefer_back_end(struct test *t, const char *tag);
-/* So perf trace gets the second unwinder, while perf script has the first. */
+/* So perf script gets one unwinder and perf trace the other, and neither can fall back. */
 void vary_unwinder(struct test *t);
 /* Whether max_stack is given to perf script, and not to the kernel. */
 bool route_limits_script(const struct route *route);
