@@ -96,9 +96,18 @@ static void describe_frame_base(const struct search *search, struct variable *va
 				     classify(ops, count) == IN_REGISTER;
 }
 
-static void locate(const struct search *search, Dwarf_Die *die, struct variable *variable)
+static void add_range(const struct search *search, struct variable *variable, Dwarf_Addr start,
+		      Dwarf_Addr end)
 {
 	const uint64_t bias = search->function->unit->bias;
+
+	*PUSH(search->pool, variable->ranges, variable->nr_ranges) =
+		(struct range){ start + bias, end + bias };
+}
+
+static void locate(const struct search *search, Dwarf_Die *scope, Dwarf_Die *die,
+		   struct variable *variable)
+{
 	Dwarf_Addr base, start, end;
 	Dwarf_Attribute location;
 	ptrdiff_t next = 0;
@@ -118,9 +127,11 @@ static void locate(const struct search *search, Dwarf_Die *die, struct variable 
 		}
 		/* libdw gives a single location as a list with one entry for all addresses. */
 		if (end != (Dwarf_Addr)-1)
-			*PUSH(search->pool, variable->ranges, variable->nr_ranges) =
-				(struct range){ start + bias, end + bias };
+			add_range(search, variable, start, end);
 	}
+	if (variable->storage && !variable->nr_ranges && variable->owner == OF_FUNCTION)
+		for (next = 0; (next = dwarf_ranges(scope, next, &base, &start, &end)) > 0;)
+			add_range(search, variable, start, end);
 }
 
 static void add_variables(struct search *search, Dwarf_Die *scope, enum owner owner)
@@ -138,7 +149,7 @@ static void add_variables(struct search *search, Dwarf_Die *scope, enum owner ow
 			continue;
 		variable.type = type_text(search->pool, die);
 		variable.has_data_bit_offset = has_data_bit_offset(die);
-		locate(search, &die, &variable);
+		locate(search, scope, &die, &variable);
 		*PUSH(search->pool, search->found.items, search->found.count) = variable;
 	}
 }

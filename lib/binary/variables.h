@@ -38,7 +38,7 @@ struct variable {
 	bool cfa_based;
 	/* It is, or points to, a structure whose bit fields are described as in DWARF 5. */
 	bool has_data_bit_offset;
-	/* Where its location list has an entry; none without a list. */
+	/* Where its location list has an entry; with a single location, its scope. */
 	struct range *ranges;
 	size_t nr_ranges;
 };
