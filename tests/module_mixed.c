@@ -48,7 +48,10 @@ static void one_chain(struct test *t)
 }
 
 #define PROBE NEED_MODULES | NEED_PERF_DWARF | NEED_UPROBES, .in_build = "gcc-O0"
-#define CHAIN NEED_MODULES | NEED_OWN_DEBUG_FILES, .routes = "script.dwarf", .in_build = "gcc-O0"
+/* In a batch of their own, since a private copy hides the kernel's symbols from its batch. */
+#define CHAIN                                                                                \
+	NEED_MODULES | NEED_OWN_DEBUG_FILES, .routes = "script.dwarf", .in_build = "gcc-O0", \
+					     .batch = "chains"
 
 const struct test_case cases[] = {
 	{ "kprobe-first", one_command, "kprobe", PROBE },
