@@ -62,13 +62,15 @@ static void listed_and_deleted(struct test *t)
 		return;
 	/* Both files are in one cache. */
 	other->perf = s->perf;
-	expect_steps(other, STEPS({ LIST("--cache", "-n", "other:file=main"), ACCEPTED, NULL }));
+	other->copy = s->copy;
+	expect_steps(other,
+		     STEPS({ LIST("--cache", "-n", "TAG_far:off_TAG=main"), ACCEPTED, NULL }));
 	expect_events(s, LIST("TAG:uncached_TAG=main"), EVENTS(WANTED("TAG:uncached_TAG", "main")));
 	expect_events(s, LIST("--cache", "-f", "TAG:two_TAG=inlined_TAG"), EVENTS(TWO));
-	expect_cached(s, "*", "TAG:one_TAG TAG:two_TAG TAG_other:out_TAG nearby_TAG other:file");
+	expect_cached(s, "*",
+		      "TAG:one_TAG TAG:two_TAG TAG_other:out_TAG nearby_TAG TAG_far:off_TAG");
 	expect_cached(s, "TAG:o*", "TAG:one_TAG");
-	expect_steps(s,
-		     STEPS({ LIST("--cache", "--del", "TAG*:o*_TAG | other:*"), ACCEPTED, NULL }));
+	expect_steps(s, STEPS({ LIST("--cache", "--del", "TAG*:o*_TAG"), ACCEPTED, NULL }));
 	expect_cached(s, "*", "TAG:two_TAG nearby_TAG");
 	expect_refused(s, LIST("-D", "%one_TAG"));
 }

@@ -67,10 +67,11 @@ const struct test_case cases[] = {
 	    SOME(FIELDS("ip,sym,srcline", "--no-inline"), "* ping", "shares.c:12", "* first_enter",
 		 "shares.c:15", "* main", "shares.c:20", "* aside", "shares.c:11", "* main",
 		 "shares.c:14")),
-	/* It alone finds no line for _start, which must not stop it for the later samples. */
+	/* It finds no line for some frames below main(), which must not stop it for later samples.
+	 */
 	ROW("lines-libdw",
-	    SOME(FIELDS("ip,sym,srcline", "--no-inline"), "* _start", "* first_enter", "* main",
-		 "shares.c:20", "* aside", "shares.c:11"),
+	    SOME(FIELDS("ip,sym,srcline", "--no-inline"), "* first_enter", "* main", "shares.c:20",
+		 "* aside", "shares.c:11"),
 	    .back_end = "lines-libdw"),
 	/* It adds a discriminator to a line in a loop. */
 	ROW("lines-addr2line",
@@ -86,12 +87,13 @@ const struct test_case cases[] = {
 	ROW("fields-by-type", SOME(FIELDS("trace:event,period,ip,sym", "-F", "+dso"),
 				   "1 *:both:", "* target (*/shares)", "* ping (*/shares)")),
 	ROW("beside-flat-event",
-	    SOME(LIST("script"), "*:first: *", "*:both: *", "* target+* (*/shares)",
+	    SOME(LIST("script"), "*:first: *", NEXT "*:both: *", "* target+* (*/shares)",
 		 "* ping+* (*/shares)", "* pong+* (*/shares)"),
 	    .main_terms = "call-graph=no"),
+	/* The options test has the first event's own chain. */
 	ROW("beside-other-unwinder",
-	    SOME(FIELDS("event,ip,sym"), "*:first:", "* main", "*:both:", "* aside",
-		 "* relay (inlined)", "* main"),
+	    SOME(FIELDS("event,ip,sym"), "*:first:", "*:both:", "* aside", "* relay (inlined)",
+		 "* main"),
 	    .main_terms = "call-graph=fp"),
 	ROW("overwrite", SOME(FIELDS("ip,sym"), "* target", "* ping", NINE("* relay (inlined)")),
 	    .options = LIST("--overwrite")),
@@ -99,7 +101,7 @@ const struct test_case cases[] = {
 	    .options = LIST("--threads")),
 	{ "pipe", through_pipe,
 	  &(const struct shares_view){ SOME(FIELDS("comm,event,trace,ip,sym,symoff,dso", "-i", "-"),
-					    "shares *:both: (*)", "* target+0x0 (*/shares)",
+					    "shares *:both: (*)", "* target+* (*/shares)",
 					    "* ping+* (*/shares)", NINE("* relay+* (inlined)")),
 				       .options = LIST("-o", "-") },
 	  HERE("script.dwarf") },

@@ -47,16 +47,18 @@ static void expect_chains(struct test *t, const struct workload *workload, size_
 	for (size_t i = 0; i < programs; i++) {
 		const char *top = i ? "other_target" : "target",
 			   *inlined = i ? "other_left" : "left";
+		struct route route = *t->route;
 
-		expect_frames(t, t->route,
-			      t->route->unwinder == FP ? LIST(top) :
-			      t->route->no_inline      ? LIST(top, "main") :
-							 LIST(top, inlined, "main"),
+		route.tags = i ? "second-program" : NULL;
+		expect_frames(t, &route,
+			      route.unwinder == FP ? LIST(top) :
+			      route.no_inline	   ? LIST(top, "main") :
+						     LIST(top, inlined, "main"),
 			      true, &seen->samples[3 * i].chain);
 	}
 }
 
-/* perf sees the other program at this one's path. */
+/* At this program's path, perf sees the other one, or for a chroot nothing. */
 static void confined(struct test *t)
 {
 	test_route(t)->no_inline = t->route->unwinder == FP;

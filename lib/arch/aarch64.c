@@ -72,8 +72,8 @@ const struct arch arch_aarch64 = {
 		.pc = 32,
 		.flags = 33,
 		.conditions = 0xf0000000,
-/* SS and BTYPE. */
-.transient = 0x200c00,
+		/* SS and BTYPE. */
+		.transient = 0x200c00,
 		.argument = "x0",
 	},
 	},

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "base/file.h"
+#include "fixture/features.h"
 #include "fixture/files.h"
 #include "fixture/report.h"
 #include "harness/probes.h"
@@ -187,7 +188,10 @@ void expect_task_samples(struct test *t, const struct task_samples *way)
 	const struct self_report *report;
 
 	if (!run || !check_perf(t, run->outcome, who, NULL) ||
-	    !perf_succeeded(t, run->outcome, who))
+	    !must_as(t, !outcome_check(run->outcome, who),
+		     way->chains && cpu_samples_extended_register() ?
+			     "perf.failed extended-register dwarf" :
+			     "perf.failed"))
 		return;
 	report = self_report_parse(t->pool, run->outcome->out);
 	if (!must(t, report) || !check_as(t, report->count > THREAD_HIT, HARNESS_ERROR,

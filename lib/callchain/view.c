@@ -22,15 +22,16 @@ void expect_view(struct test *t, const struct perf_call *recorded, const struct 
 	lines = split(t->pool, call->outcome->out, "\n");
 	for (size_t i = 0; i < lines.count && !extra; i++) {
 		const char *line = squeeze(t->pool, lines.items[i]);
+		const bool next = *right && starts_with(*right, NEXT);
 
 		if (view->never && strstr(line, view->never))
 			extra = line;
-		else if (*right && wildcard_match(*right, line))
+		else if (*right && wildcard_match(*right + next, line))
 			right++;
-		else if (*line && !view->among_others)
+		else if (*line && (next || !view->among_others))
 			extra = line;
 	}
 	check_as(t, !extra && !*right, route_key(t, t->route, "frame.report"),
 		 "perf %s shows %s where %s belongs\n%.3000s", *view->args, extra ?: "no line",
-		 *right ?: "no line", call->outcome->out);
+		 *right ? *right + starts_with(*right, NEXT) : "no line", call->outcome->out);
 }

@@ -5,6 +5,9 @@
 
 #include "callchain/capture_perf.h"
 
+/* Before a glob: no other line may come between that line and the one before. */
+#define NEXT "\n"
+
 struct view {
 	/* What follows "perf". */
 	const char *const *args;

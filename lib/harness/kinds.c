@@ -243,6 +243,7 @@ const struct term finding_tags[] = {
 	{ "context-value", "the kernel's chain holds a value that perf takes for a context" },
 	{ "return-pending", "a return probe is pending" },
 	{ "trampoline", "a return probe's trampoline stands in for the frame" },
+	{ "second-program", "the process ran another program at that path or address before" },
 	{ "after-exec", "libc lay lower before the exec" },
 	{ "after-dlclose", "another library was there before" },
 	{ "like-entry", "the probed instruction looks like a function's first" },

@@ -230,5 +230,7 @@ const char *const *all_points(const struct probe_session *s, const char *source)
 				strings_add(&points, point);
 		}
 	}
+	if (s)
+		check_as(s->t, points.count, HARNESS_ERROR, "%s has no probe point", source);
 	return points.items;
 }
