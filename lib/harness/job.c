@@ -120,6 +120,8 @@ static void take_message(struct job *job, const char *line)
 		*(*line == MESSAGE_SKIP ? &c->skip_reason : &c->remedy) = pool_strdup(pool, text);
 	} else if (*line == MESSAGE_UNMET) {
 		c->unmet = pool_strdup(pool, text);
+	} else if (*line == MESSAGE_NO_EVENTS) {
+		job->left_no_events = true;
 	} else if (*line == MESSAGE_END && job->current < job->count) {
 		/* The last case also answers for how the worker ends. */
 		if (++job->current < job->count)
@@ -184,7 +186,8 @@ void job_end(struct job *job, const char *why)
 		plan_fail(c, "%s", why);
 	else if (how || job->current < job->count)
 		plan_fail(c, "the test program %s", how ? how : "exited in the middle of the case");
-	if ((job->place->prefix && (tracefs_delete(job->group) || module_sweep())) ||
+	if ((job->place->prefix &&
+	     ((!job->left_no_events && tracefs_delete(job->group)) || module_sweep())) ||
 	    (!job->place->options->keep && remove_tree(job->scratch)))
 		plan_fail(c, "cleaning up: %s", error_text());
 	for (size_t i = job->current; i < job->count; i++)

@@ -27,6 +27,7 @@ struct job {
 	int messages, exited;
 	struct text partial;
 	double deadline;
+	bool left_no_events;
 
 	struct planned **cases;
 	size_t count, current;

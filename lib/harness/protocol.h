@@ -34,6 +34,8 @@ enum message {
 	MESSAGE_UNMET = 'U',
 	/* The case is over, and the next begins. */
 	MESSAGE_END = 'E',
+	/* After the last case: the batch has deleted its events, or sets none. */
+	MESSAGE_NO_EVENTS = 'D',
 };
 
 #endif

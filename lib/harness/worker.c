@@ -12,6 +12,7 @@
 #include "base/session.h"
 #include "harness/kernel_log.h"
 #include "harness/protocol.h"
+#include "record/tracefs.h"
 
 /* Also what the supervisor's death sends: nothing that we started may outlive it. */
 static void terminate(int number)
@@ -82,6 +83,7 @@ int worker_main(char *const *args, const struct named_case *cases, size_t count)
 	};
 	const int log = kernel_log_open(pool);
 	struct test *t = &worker.test;
+	bool any_probes = false;
 
 	/* A stray printf() must not pass for a message. */
 	if (!worker.channel || dup2(STDERR_FILENO, STDOUT_FILENO) < 0)
@@ -93,8 +95,10 @@ int worker_main(char *const *args, const struct named_case *cases, size_t count)
 	signal(SIGTERM, terminate);
 	for (char *const *name = args + 4; *name; name++) {
 		const struct test_case *c = find_case(cases, count, *name);
+		const bool probes = c && c->needs & (NEED_UPROBES | NEED_MODULES);
 		const char *warning;
 
+		any_probes |= probes;
 		if (c)
 			run_case(&worker, c);
 		else
@@ -103,10 +107,13 @@ int worker_main(char *const *args, const struct named_case *cases, size_t count)
 		if (!name[1])
 			pool_free(objects.pool);
 		warning = kernel_log_warning(pool, log);
-		if (warning && c && c->needs & (NEED_UPROBES | NEED_MODULES))
+		if (warning && probes)
 			fail_as(t, "kernel.log", "the kernel logged %s", warning);
 		fprintf(worker.channel, "%c\n", MESSAGE_END);
 	}
+	/* This can wait long for the kernel, and the supervisor would start no job meanwhile. */
+	if (!any_probes || (!tracefs_ready() && !tracefs_delete(t->group)))
+		fprintf(worker.channel, "%c\n", MESSAGE_NO_EVENTS);
 	pool_free(pool);
 	return fclose(worker.channel) ? 1 : 0;
 }
