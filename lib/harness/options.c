@@ -44,7 +44,7 @@ static const char help[] =
 	"  --bisect             exit as git bisect run wants: 0 good, 1 bad, 125 cannot tell\n"
 	"\n"
 	"Other options:\n"
-	"  -j, --jobs N         run N batches of cases at once (default: two for each CPU)\n"
+	"  -j, --jobs N         run N batches of cases at once (default: four for each CPU)\n"
 	"  --fail-fast          skip what follows the first failure\n"
 	"  --list-keys          list the kinds and tags that a known fault can match\n"
 	"  -h, --help           show this\n"
@@ -115,7 +115,7 @@ static unsigned long default_jobs(void)
 
 	if (sched_getaffinity(0, sizeof(cpus), &cpus))
 		return MAX_DEFAULT_JOBS;
-	return MIN(2 * (unsigned long)CPU_COUNT(&cpus), MAX_DEFAULT_JOBS);
+	return MIN(4 * (unsigned long)CPU_COUNT(&cpus), MAX_DEFAULT_JOBS);
 }
 
 static int parse_shard(struct pool *pool, struct options *options, const char *text)

@@ -67,7 +67,8 @@ if [ -n "$host_command" ]; then
 	set -- /bin/sh -c "$host_command" sh "$@"
 else
 	/suite/run_tests.sh -l "$@" >$share/cases 2>/dev/null || :
-	set -- /suite/run_tests.sh --load-modules "$@"
+	# An emulated CPU is never idle, so more jobs would only bring each case nearer its time limit.
+	set -- /suite/run_tests.sh --load-modules -j $((2 * $(nproc))) "$@"
 fi
 status=0
 "$@" >>$share/out 2>>$share/err || status=$?
