@@ -21,6 +21,14 @@ struct planned *plan_add(struct plan *plan, const char *program, const char *nam
 	return &plan->cases[plan->count - 1];
 }
 
+bool plan_needs_perf(const struct plan *plan)
+{
+	for (size_t i = 0; i < plan->count; i++)
+		if (equal(plan->cases[i].subject, SUBJECT_PERF))
+			return true;
+	return false;
+}
+
 int plan_add_program(struct plan *plan, const char *path)
 {
 	const struct outcome *outcome =

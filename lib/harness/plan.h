@@ -61,6 +61,7 @@ struct planned *plan_add(struct plan *plan, const char *program, const char *nam
 			 const char *subject, const char *batch);
 /* Asks the test program at @path for its cases. */
 int plan_add_program(struct plan *plan, const char *path);
+bool plan_needs_perf(const struct plan *plan);
 /* The glob for the cases that @filter selects, or NULL if it selects none. */
 const char *plan_glob(const struct plan *plan, const char *filter);
 /* By the names alone: whether @filter may select a case of @program, or of an unlisted one. */

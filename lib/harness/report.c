@@ -151,6 +151,8 @@ void report_start(struct report *report, const char *scratch, const struct perf_
 		return;
 	}
 	print_version(report, "perf", perf->version, perf_find(report->pool));
+	if (!plan_needs_perf(report->plan))
+		return;
 	print_list(report, "perf's features", &perf->built_in);
 	print_list(report, "perf's unwinders, default first", &perf->unwinders);
 	print_list(report, "perf's sources of lines, default first", &perf->line_sources);

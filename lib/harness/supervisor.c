@@ -118,7 +118,8 @@ static int run(struct pool *pool, struct plan *plan, struct rules *rules)
 	if (!place.scratch ||
 	    (!tracefs_ready() && !(place.prefix = tracefs_claim(pool)) && error_number() != EPERM))
 		return report_end(report, pool_strdup(pool, error_text()));
-	place.perf_answers = perf_features_ask(pool, perf_new(pool, place.scratch));
+	place.perf_answers =
+		perf_features_ask(pool, perf_new(pool, place.scratch), !plan_needs_perf(plan));
 	report_start(report, place.scratch, perf_features_read(pool, place.perf_answers));
 	run_plan(pool, &place, report);
 	return report_end(report, interrupted() ? "the run was interrupted" : NULL);

@@ -101,7 +101,7 @@ static void add_line_sources(struct text *words, const struct replies *replies)
 	text_printf(words, " addr2line.style");
 }
 
-const char *perf_features_ask(struct pool *pool, const struct perf *perf)
+const char *perf_features_ask(struct pool *pool, const struct perf *perf, bool version_only)
 {
 	const char *version = perf ? perf_version(pool, perf) : NULL;
 	struct text words = { .pool = pool };
@@ -115,8 +115,10 @@ const char *perf_features_ask(struct pool *pool, const struct perf *perf)
 			*newline = ' ';
 		return trim(problem);
 	}
-	replies = ask(pool, perf);
 	text_printf(&words, VERSION "%s", version);
+	if (version_only)
+		return text_string(&words);
+	replies = ask(pool, perf);
 	for (const char *const *name = LIST("libelf", "dwarf", "lzma", "libtraceevent"); *name;
 	     name++)
 		if (!says(&replies, *name, "OFF"))

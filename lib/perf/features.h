@@ -21,7 +21,7 @@ struct perf_features {
 };
 
 /* Runs perf a few times. Returns its answers as one string, which can be handed to a worker. */
-const char *perf_features_ask(struct pool *pool, const struct perf *perf);
+const char *perf_features_ask(struct pool *pool, const struct perf *perf, bool version_only);
 const struct perf_features *perf_features_read(struct pool *pool, const char *answers);
 
 /*
