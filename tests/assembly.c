@@ -65,19 +65,25 @@ static bool add_stubs(struct test *t, struct sites *sites, const char *name)
 /* No symbol names a stub: the calls that pass through it show whose it is. */
 static void from_stubs(struct test *t)
 {
+	struct view view = { .args = LIST("report", "--stdio", "-q", "--no-children", "-s", "comm",
+					  "-g", "folded,0,callee,count"),
+			     .lines = LIST("100.00% *", "*;main;*"),
+			     .among_others = true };
+	const struct perf_call *recorded;
 	struct sites sites = { 0 };
 
 	if (!need_fixture(t, "shares_ibt") || !add_stubs(t, &sites, "shares") ||
 	    !add_stubs(t, &sites, "shares_ibt"))
 		return;
-	expect_view(
-		t,
+	recorded =
 		test_recording(t, &(struct workload){ PROBES(test_probe(t, "stubs", &sites, false)),
-						      LIST(fixture_path(t, t->data)) }),
-		&(struct view){ .args = LIST("report", "--stdio", "-q", "--no-children", "-s",
-					     "comm", "-g", "folded,0,callee,count"),
-				.lines = LIST("100.00% *", "5 other_enter@plt;main;*",
-					      "3 first_enter@plt;main;*") });
+						      LIST(fixture_path(t, t->data)) });
+	/* The callers first, so that a known fault in the stubs' names does not excuse those. */
+	expect_view(t, recorded, &view);
+	view.lines = LIST("100.00% *", "5 other_enter@plt;main;*", "3 first_enter@plt;main;*");
+	view.among_others = false;
+	test_route(t)->tags = "on-plt";
+	expect_view(t, recorded, &view);
 }
 
 #define STUBS NEED_OWN_DEBUG_FILES, .routes = "script.dwarf", .in_build = "gcc-O0-nopie-dwarf4"

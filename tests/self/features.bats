@@ -18,19 +18,20 @@ perf_with() {
 
 @test "the back ends follow from the build options and the settings" {
 	perf_with 6.1.5 '' dwarf:on libunwind:on libdw-dwarf-unwind:on libbfd:on
-	run -0 "$BUILD/self/specimen" specimen.good.first
+	run "$RUN" functions.gcc-O0
 	has_line '^# perf: 6.1.5 \([^;]*$'
 	has_line 'features: libelf dwarf lzma libtraceevent trace$'
 	has_line 'default first: unwind-libunwind$'
 	has_line 'default first: lines-libbfd$'
 	perf_with 7.2-1.el11 '--unwind-style --addr2line-style' dwarf:on libunwind:on libLLVM:on
-	run -0 "$BUILD/self/specimen" specimen.good.first
+	run "$RUN" functions.gcc-O0
 	has_line '^# perf: .*all its known faults apply'
 	has_line 'default first: unwind-libdw unwind-libunwind$'
 	has_line 'default first: lines-libdw lines-llvm lines-addr2line$'
 	perf_with 5.10.1 ''
 	run -0 "$BUILD/self/specimen" specimen.good.first
 	has_line '^# perf: .*older than 6.1'
+	lacks_line "perf's features"
 }
 
 @test "a feature that is not built in is a skip, and one that does not work is a failure" {

@@ -35,5 +35,5 @@ setup() {
 	stub_perf <<<'case $* in *gcc-O2*%return*) echo no >&2; exit 1 ;; esac; exec "$real" "$@"'
 	run -1 ./run_tests.sh scaled
 	run -0 ./run_tests.sh --known-faults my-faults scaled
-	has_line '^ok 2 scaled.gcc-O2.return # XFAIL return-on-clone$'
+	has_line '^ok 3 scaled.gcc-O2.return # XFAIL return-on-clone$'
 }
