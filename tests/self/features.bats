@@ -18,13 +18,13 @@ perf_with() {
 
 @test "the back ends follow from the build options and the settings" {
 	perf_with 6.1.5 '' dwarf:on libunwind:on libdw-dwarf-unwind:on libbfd:on
-	run "$RUN" functions.gcc-O0
+	run "$RUN" placement.gcc-O0.functions
 	has_line '^# perf: 6.1.5 \([^;]*$'
 	has_line 'features: libelf dwarf lzma libtraceevent trace$'
 	has_line 'default first: unwind-libunwind$'
 	has_line 'default first: lines-libbfd$'
 	perf_with 7.2-1.el11 '--unwind-style --addr2line-style' dwarf:on libunwind:on libLLVM:on
-	run "$RUN" functions.gcc-O0
+	run "$RUN" placement.gcc-O0.functions
 	has_line '^# perf: .*all its known faults apply'
 	has_line 'default first: unwind-libdw unwind-libunwind$'
 	has_line 'default first: lines-libdw lines-llvm lines-addr2line$'
