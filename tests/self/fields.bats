@@ -18,7 +18,7 @@ setup() {
 	with_tracefs sh -c 'perf probe -q -x ./chain -a "$1=target" || exit
 		perf record -q -N -g -d -I -W -k mono --phys-data --data-page-size --code-page-size \
 			--sample-cpu -e "$1" -e page-faults/period=20/u -- "./add 1 (b):" inlined nested
-		perf probe -q -d "$1"' - "fields_$$:target" >/dev/null
+		perf probe -q -d "$1"' - "fields_$$:target_$$" >/dev/null
 }
 
 script() {
