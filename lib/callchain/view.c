@@ -17,7 +17,9 @@ void expect_view(struct test *t, const struct perf_call *recorded, const struct 
 	const char *const *right = view->lines, *extra = NULL;
 	struct strings lines;
 
-	if (!call)
+	/* This has a key of its own, which no known fault about a line excuses. */
+	if (!call || !check_as(t, *call->outcome->out, route_key(t, t->route, "perf.output"),
+			       "perf %s prints nothing", *view->args))
 		return;
 	lines = split(t->pool, call->outcome->out, "\n");
 	for (size_t i = 0; i < lines.count && !extra; i++) {
