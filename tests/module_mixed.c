@@ -40,7 +40,7 @@ static void one_chain(struct test *t)
 	expect_view(t,
 		    test_recording(t, &(struct workload){ PROBES(probe),
 							  LIST(fixture_path(t, "launch"), "pipe",
-							       MODULE_REPORT, "/bin/true") }),
+							       (MODULE_REPORT), "/bin/true") }),
 		    &(struct view){ .args = LIST("report", "--stdio", "-q", "--no-children",
 						 "--no-inline", "-s", "comm", "-g", order[0]),
 				    .lines = order + 1,

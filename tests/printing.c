@@ -87,7 +87,7 @@ const struct test_case cases[] = {
 	ROW("fields-by-type", SOME(FIELDS("trace:event,period,ip,sym", "-F", "+dso"),
 				   "1 *:both:", "* target (*/shares)", "* ping (*/shares)")),
 	ROW("beside-flat-event",
-	    SOME(LIST("script"), "*:first: *", NEXT "*:both: *", "* target+* (*/shares)",
+	    SOME(LIST("script"), "*:first: *", (NEXT "*:both: *"), "* target+* (*/shares)",
 		 "* ping+* (*/shares)", "* pong+* (*/shares)"),
 	    .main_terms = "call-graph=no"),
 	/* The options test has the first event's own chain. */

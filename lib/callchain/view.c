@@ -25,12 +25,11 @@ void expect_view(struct test *t, const struct perf_call *recorded, const struct 
 	for (size_t i = 0; i < lines.count && !extra; i++) {
 		const char *line = squeeze(t->pool, lines.items[i]);
 		const bool next = *right && starts_with(*right, NEXT);
+		const bool barred = view->never && strstr(line, view->never);
 
-		if (view->never && strstr(line, view->never))
-			extra = line;
-		else if (*right && wildcard_match(*right + next, line))
+		if (!barred && *right && wildcard_match(*right + next, line))
 			right++;
-		else if (*line && (next || !view->among_others))
+		else if (barred || (*line && (next || !view->among_others)))
 			extra = line;
 	}
 	check_as(t, !extra && !*right, route_key(t, t->route, "frame.report"),
