@@ -64,6 +64,9 @@ static void has_variables(struct test *t)
 /* A reference is fetched like a pointer. */
 static void arguments(struct test *t)
 {
+	/* Without it, perf does not use the type x64. */
+	if (!need_tracefs_readme(t))
+		return;
 	expect_events(probe_fixture(t, "methods"),
 		      LIST("-D", ("a=" LOAD_INT " this weight"), "-D", "b=depart last", "-D",
 			   ("c=" RUN_CHAR " $params")),
