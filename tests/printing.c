@@ -53,10 +53,6 @@ static void file_offset(struct test *t)
 #define FIELDS(...) LIST("script", "-F", __VA_ARGS__)
 #define THREE(...) __VA_ARGS__, __VA_ARGS__, __VA_ARGS__
 #define NINE(...) THREE(THREE(__VA_ARGS__))
-#define ROW(name, ...)                                    \
-	{                                                 \
-		name, SHARES("script.dwarf", __VA_ARGS__) \
-	}
 
 const struct test_case cases[] = {
 	ROW("source-code", SOME(FIELDS("ip,sym,srccode", "-G"), "* target", "|10 of target",

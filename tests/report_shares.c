@@ -26,10 +26,6 @@ static void by_llvm_addr2line(struct test *t)
 #define SELF(...) REPORT("--no-children", __VA_ARGS__)
 #define SELF_BY(...) SELF("-g", "none", "-s", __VA_ARGS__)
 #define CHILDREN_BY(...) REPORT("--children", "-g", "none", "-s", __VA_ARGS__)
-#define ROW(name, ...)                                    \
-	{                                                 \
-		name, SHARES("script.dwarf", __VA_ARGS__) \
-	}
 
 const struct test_case cases[] = {
 	ROW("by-symbol",

@@ -27,5 +27,9 @@ void expect_shares(struct test *t);
 #define SHARES(route, ...)                                                               \
 	expect_shares, &(const struct shares_view){ __VA_ARGS__ }, NEED_OWN_DEBUG_FILES, \
 		.routes = (route), .in_build = "gcc-O0-nopie-dwarf4"
+#define ROW(name, ...)                                    \
+	{                                                 \
+		name, SHARES("script.dwarf", __VA_ARGS__) \
+	}
 
 #endif

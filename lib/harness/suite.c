@@ -87,11 +87,6 @@ static void refuse_twins(const struct suite *suite)
 	}
 }
 
-static bool sets_probes(const struct named_case *named)
-{
-	return named->c.needs & (NEED_UPROBES | NEED_MODULES);
-}
-
 static const char *subject_of(const struct named_case *named)
 {
 	return named->c.needs & NEED_PERF ? SUBJECT_PERF : SUBJECT_KERNEL;
@@ -110,7 +105,7 @@ static int run(const struct suite *suite, int argc, char **argv)
 	if (argc == 2 && equal(argv[1], BATCHES_OPTION)) {
 		for (size_t i = 0; i < suite->count; i++)
 			printf("%s %s %d %s\n", suite->cases[i].name, subject_of(&suite->cases[i]),
-			       sets_probes(&suite->cases[i]), suite->cases[i].c.batch);
+			       case_sets_probes(&suite->cases[i].c), suite->cases[i].c.batch);
 		return fflush(stdout) ? STATUS_FAILED : STATUS_PASSED;
 	}
 	if (!self)
@@ -118,7 +113,7 @@ static int run(const struct suite *suite, int argc, char **argv)
 	for (size_t i = 0; i < suite->count; i++)
 		plan_add(&plan, self, suite->cases[i].name, subject_of(&suite->cases[i]),
 			 suite->cases[i].c.batch)
-			->sets_probes = sets_probes(&suite->cases[i]);
+			->sets_probes = case_sets_probes(&suite->cases[i].c);
 	status = options_parse(suite->pool, &options, suite->program, argc, argv);
 	if (status == STATUS_GO_ON)
 		status = supervise(&plan, &options);

@@ -65,6 +65,11 @@ static const struct test_case *find_case(const struct named_case *cases, size_t 
 	return NULL;
 }
 
+bool case_sets_probes(const struct test_case *c)
+{
+	return c->needs & (NEED_UPROBES | NEED_MODULES);
+}
+
 int worker_main(char *const *args, const struct named_case *cases, size_t count)
 {
 	struct pool *pool = pool_new(NULL);
@@ -95,7 +100,7 @@ int worker_main(char *const *args, const struct named_case *cases, size_t count)
 	signal(SIGTERM, terminate);
 	for (char *const *name = args + 4; *name; name++) {
 		const struct test_case *c = find_case(cases, count, *name);
-		const bool probes = c && c->needs & (NEED_UPROBES | NEED_MODULES);
+		const bool probes = c && case_sets_probes(c);
 		const char *warning;
 
 		any_probes |= probes;

@@ -53,4 +53,6 @@ int worker_main(char *const *args, const struct named_case *cases, size_t count)
 /* Skips or fails the case, and returns false, unless all @needs are met. */
 bool needs_meet(struct test *t, unsigned int needs);
 
+bool case_sets_probes(const struct test_case *c);
+
 #endif
