@@ -15,7 +15,7 @@ describe_arch() {
 		qemu=qemu-system-x86_64 machine=q35 bus=pci tty=ttyS0
 		# x86-64-v3. A real model would bring its slow mitigations. Linux hangs without xsaveopt.
 		tcg_cpu=qemu64,+ssse3,+sse4.1,+sse4.2,+popcnt,+avx,+avx2,+fma,+f16c,+bmi1,+bmi2
-		tcg_cpu=$tcg_cpu,+abm,+movbe,+xsave,+xsaveopt
+		tcg_cpu=$tcg_cpu,+abm,+movbe,+xsave,+xsaveopt,+smap,+smep
 		boot_file=arch/x86/boot/bzImage
 		;;
 	arm64 | aarch64)
