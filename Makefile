@@ -8,7 +8,6 @@ MAKEFLAGS += --no-builtin-rules --no-print-directory
 
 include mk/variables.mk
 COLLECTION ?= probetest
-FORMAT ?= .gz
 ROWS ?= *
 
 # The one-letter options, such as -s, are the first word of MAKEFLAGS.
@@ -106,20 +105,6 @@ run_tests: all
 emit_tests:
 	@printf '%s\n' $(PROGRAMS:%=$(COLLECTION):%)
 
-install: all
-	$(if $(INSTALL_PATH),,$(error set INSTALL_PATH to the folder to install into))
-	$(say) INSTALL $(call quote,$(INSTALL_PATH))
-	$(Q)mk/install.sh $(OUT) install $(call quote,$(INSTALL_PATH))
-
-ARCHIVE_HOME := $(or $(INSTALL_PATH),$(KSFT_INSTALL_PATH))
-ARCHIVE_DIR := $(or $(ARCHIVE_HOME),$(OUT)/kselftest_install)/kselftest-packages
-
-gen_tar: all
-	$(Q)$(if $(ARCHIVE_HOME),,$(OWN) track kselftest_install/kselftest-packages) mk/install.sh $(OUT) \
-		gen_tar $(call quote,$(ARCHIVE_DIR)) $(COLLECTION) kselftest.tar$(FORMAT)
-	@$(OWN) give
-	@printf 'Created %s\n' $(call quote,$(ARCHIVE_DIR)/kselftest.tar$(FORMAT))
-
 # INNER_OUTPUTS has globs of the build folders inside this one.
 clean:
 	$(Q)for inner in $(INNER_OUTPUTS:%=$(OUT)/%); do \
@@ -142,4 +127,4 @@ setup-suite:
 -include $(wildcard $(OUT)/obj/*/*.d $(OUT)/obj/*/*/*.d)
 
 FORCE:
-.PHONY: all output print-output run_tests emit_tests install gen_tar clean setup setup-suite FORCE
+.PHONY: all output print-output run_tests emit_tests clean setup setup-suite FORCE

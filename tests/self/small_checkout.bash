@@ -10,7 +10,7 @@ export KDIR=$BATS_FILE_TMPDIR
 setup() {
 	mkdir -p "$TMP"/co/{lib/base,tests,tools,fixtures/module}
 	cd "$TOP" || return
-	cp -R --parents Makefile VERSION mk/*.{sh,awk} mk/{variables,compiler,fixtures,module,guest}.mk \
+	cp -R --parents Makefile VERSION mk/*.{sh,awk} mk/{variables,compiler,fixtures,install,module,guest}.mk \
 		fixtures/*.sh fixtures/module/build.sh tests/known-faults run_tests.sh config settings \
 		tools/guest/common.sh "$TMP/co"
 	cd "$TMP/co" || return
