@@ -11,8 +11,8 @@ split = $(shell words=$$(printf %s $(call quote,$(1)) | xargs printf '%s\n' 2>/d
 	printf '%s\n' "$$words" | sed "/^[-+=,./:@%_[:alnum:]]\+$$/!{s/'/'\\\\''/g; s/.*/'&'/}")
 
 # Each of these is one word, which a recipe must quote. In a path, a leading ~/ is the home folder.
-PATH_VARIABLES := OUTPUT O INSTALL_PATH KSFT_INSTALL_PATH SYSROOT KDIR KERNEL LINUX PERF
-TEXT_VARIABLES := ROWS GUEST_ROWS
+PATH_VARIABLES := OUTPUT O INSTALL_PATH KSFT_INSTALL_PATH DESTDIR PREFIX SYSROOT KDIR KERNEL LINUX PERF
+TEXT_VARIABLES := ROWS GUEST_ROWS RUNS
 # These can be neither quoted nor split, since they become part of a name.
 NAME_VARIABLES := COLLECTION FORMAT CROSS_COMPILE LLVM ARCH SANITIZE FUZZ_SECONDS
 # Lists of such names, which may have a * in them.
