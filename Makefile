@@ -24,12 +24,17 @@ include mk/compiler.mk
 LANGUAGE := -std=gnu11 -D_GNU_SOURCE -Ilib -Wall -Wextra -Wmissing-prototypes -Wstrict-prototypes \
 	-Wshadow -Wwrite-strings -DPROBETEST_VERSION=\"$(shell cat VERSION)\"
 SANITIZERS := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all)
-COMPILE := $(CC) $(TARGET_FLAGS) $(LANGUAGE) -O2 -g $(SANITIZERS) $(KHDR_INCLUDES) $(CFLAGS) \
-	$(USERCFLAGS)
+# The libraries are looked up at their first use, which comes after `make setup`.
+libraries = $(shell CROSS_COMPILE=$(CROSS_COMPILE) SYSROOT=$(call quote,$(SYSROOT)) \
+	PKG_CONFIG=$(call quote,$(PKG_CONFIG)) mk/libraries.sh $(1) $(CC) $(TARGET_FLAGS) $(CFLAGS) \
+	$(USERCFLAGS))$(if $(filter 0,$(.SHELLSTATUS)),,$(error the suite cannot be built without that))
+INCLUDES = $(eval INCLUDES := $$(call libraries,--cflags))$(INCLUDES)
+LIBS = $(eval LIBS := $$(call libraries,--libs) -liberty)$(LIBS)
+COMPILE = $(CC) $(TARGET_FLAGS) $(LANGUAGE) -O2 -g $(SANITIZERS) $(KHDR_INCLUDES) $(CFLAGS) \
+	$(USERCFLAGS) $(INCLUDES)
 # Distributions ship no static libkmod, so -static is left to the fixture row `user`.
 LINK := $(CC) $(TARGET_FLAGS) $(SANITIZERS) -pthread -Wl,--as-needed \
 	$(filter-out -static -static-pie,$(CFLAGS) $(USERCFLAGS) $(LDFLAGS) $(USERLDFLAGS))
-LIBS := -ldw -lelf -lkmod -liberty -lz
 
 LIB_OBJECTS := $(patsubst %.c,$(OUT)/obj/%.o,$(sort $(wildcard lib/*.c lib/*/*.c)))
 LIBRARY := $(OUT)/obj/libprobetest.a
@@ -59,7 +64,7 @@ print-output: output
 	@echo $(OUT)
 
 $(SETTINGS): FORCE | output
-	@$(call remember,$(call quote,$(COMPILE)) $(call quote,$(LINK)))
+	@$(call remember,$(call quote,$(COMPILE)) $(call quote,$(LINK) $(LIBS)))
 
 $(OUT)/obj/members: FORCE | output
 	@$(call remember,$(LIB_OBJECTS:$(OUT)/%=%))
@@ -111,18 +116,14 @@ clean:
 		[ ! -d "$$inner" ] || [ -L "$$inner" ] || mk/own.sh "$$inner" clean || exit; done
 	$(Q)$(OWN) clean $(TAKEN)
 
-# What the suite needs. PACKAGES gets what the other targets need besides.
-PACKAGES :=
-SUITE_PACKAGES := gcc libc6-dev binutils libdw-dev libelf-dev libiberty-dev libkmod-dev zlib1g-dev \
-	linux-perf iputils-ping libc6-dbg
-
 include $(filter-out $(MAKEFILE_LIST),$(sort $(wildcard mk/*.mk)))
 
+# These are groups and needs of tools/packages.
 setup:
-	$(Q)tools/setup.sh $(sort $(SUITE_PACKAGES) $(PACKAGES))
+	$(Q)tools/setup.sh build suite check guest $(filter $(GUEST_MACHINES:%=qemu-%),qemu-$(HOST_MACHINE))
 
 setup-suite:
-	$(Q)tools/setup.sh $(sort $(SUITE_PACKAGES))
+	$(Q)tools/setup.sh build suite
 
 -include $(wildcard $(OUT)/obj/*/*.d $(OUT)/obj/*/*/*.d)
 

@@ -1,6 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
 # Speeds, each as a ratio within one run: docs/figures.md.
-PACKAGES += time
 BENCHES ?= $(filter-out bench/common.sh,$(sort $(wildcard bench/*.sh)))
 
 bench: all $(OUT)/self/resolve

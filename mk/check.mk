@@ -1,6 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
 # The suite's own tests: tests/self/*_test.c for lib/, and tests/self/*.bats for the commands.
-PACKAGES += bats git perl libtap-formatter-junit-perl bsdutils tappy gdb llvm libclang-rt-dev util-linux mount procps
 
 SELF_PROGRAMS := $(patsubst tests/self/%.c,$(OUT)/self/%,$(sort $(wildcard tests/self/*.c)))
 CHECKS ?= $(filter %_test,$(SELF_PROGRAMS)) $(OUT)/self/example $(sort $(wildcard tests/self/*.bats))
@@ -35,7 +34,7 @@ FUZZ_SEEDS_baseline := tests/self/data/baselines
 $(OUT)/fuzz/parsers: tests/self/fuzz/parsers.c $(wildcard lib/*/*.[ch]) | output
 	$(say) LINK $@
 	@$(claim)
-	$(Q)$(CLANG) $(LANGUAGE) -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
+	$(Q)$(CLANG) $(LANGUAGE) $(INCLUDES) -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
 		-o $@ $< $(wildcard lib/frames/*.c) lib/base/error.c lib/base/lines.c lib/base/pool.c \
 		lib/base/text.c lib/base/version.c $(wildcard lib/harness/faults*.c) lib/harness/baseline.c lib/harness/key.c lib/harness/kinds.c $(addprefix lib/perf/,frame_line.c header.c syntax.c transcript.c) \
 		lib/record/decode.c

@@ -11,7 +11,7 @@ TRIPLET_riscv := riscv64-linux-gnu
 TRIPLET_s390 := s390x-linux-gnu
 TRIPLET_x86 := x86_64-linux-gnu
 TRIPLET_x86_64 := x86_64-linux-gnu
-machine_of = $(firstword $(subst -, ,$(1)))
+machine_of = $(patsubst ppc64le,powerpc64le,$(firstword $(subst -, ,$(1))))
 
 # With LLVM, ARCH alone names the target.
 ifneq ($(and $(LLVM),$(ARCH),$(if $(CROSS_COMPILE),,alone)),)
@@ -32,4 +32,6 @@ override CC += $(if $(findstring -target,$(CC)),,$(CLANG_TARGET))
 endif
 
 # As the first part of a triplet: x86_64, aarch64, s390x, powerpc64le.
-MACHINE := $(call machine_of,$(shell $(CC) -dumpmachine 2>/dev/null))
+HOST_MACHINE := $(call machine_of,$(shell uname -m))
+# Before `make setup`, there may be no compiler to ask.
+MACHINE := $(or $(call machine_of,$(shell $(CC) -dumpmachine 2>/dev/null)),$(HOST_MACHINE))

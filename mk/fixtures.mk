@@ -1,6 +1,4 @@
 # SPDX-License-Identifier: GPL-2.0
-SUITE_PACKAGES += g++ clang lld binutils-gold mold musl-tools dwz xz-utils rustc
-
 FIXTURES := $(OUT)/fixtures
 # The table, less the rows for other architectures.
 OUR_BUILDS := awk '!/[ \t]arch=/ || sub(/[ \t]arch=$(MACHINE)$$/, "")' fixtures/builds
@@ -11,10 +9,14 @@ FIXTURE_ENV := CROSS_COMPILE=$(CROSS_COMPILE) MACHINE=$(MACHINE) ROWS=$(call quo
 	CLANG=$(call quote,$(CLANG) $(CLANG_TARGET)) TARGET_FLAGS=$(call quote,$(TARGET_FLAGS)) \
 	USER_CC=$(call quote,$(CC)) USER_FLAGS=$(call quote,$(USERCFLAGS) $(USERLDFLAGS))
 
-all: $(FIXTURE_ROWS:%=$(OUT)/obj/fixtures/%/.done) $(FIXTURES)/builds
+all: $(FIXTURE_ROWS:%=$(OUT)/obj/fixtures/%/.done) $(FIXTURES)/builds $(FIXTURES)/packages
 
 # Fixtures are compiled from these copies, which are installed with them for perf probe -L.
 $(FIXTURES)/src/%: fixtures/% | output
+	$(copy)
+
+# So that an installed suite's remedies can name packages too.
+$(FIXTURES)/packages: tools/packages | output
 	$(copy)
 
 $(FIXTURES)/builds: FORCE | output

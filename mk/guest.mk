@@ -1,15 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0
 # The suite in QEMU guests: docs/guests.md.
-HOST_ARCH = $(shell dpkg --print-architecture 2>/dev/null)
-QEMU_PACKAGE_amd64 := qemu-system-x86
-QEMU_PACKAGE_arm64 := qemu-system-arm
-QEMU_PACKAGE_s390x := qemu-system-s390x
-QEMU_PACKAGE_ppc64el := qemu-system-ppc
-GNU_TYPE_amd64 := x86-64-linux-gnu
-GNU_TYPE_arm64 := aarch64-linux-gnu
-GNU_TYPE_s390x := s390x-linux-gnu
-GNU_TYPE_ppc64el := powerpc64le-linux-gnu
-PACKAGES += $(QEMU_PACKAGE_$(HOST_ARCH)) cpio kmod xz-utils
+MACHINE_amd64 := x86_64
+MACHINE_arm64 := aarch64
+MACHINE_s390x := s390x
+MACHINE_ppc64el := powerpc64le
+GUEST_MACHINES := $(MACHINE_amd64) $(MACHINE_arm64) $(MACHINE_s390x) $(MACHINE_ppc64el)
+HOST_ARCH := $(strip $(foreach arch,amd64 arm64 s390x ppc64el,$(if $(filter $(HOST_MACHINE),$(MACHINE_$(arch))),$(arch))))
 
 GUEST_ARCHES ?= $(filter-out $(HOST_ARCH),amd64 arm64 s390x ppc64el)
 GUEST_ROWS ?= gcc-O0 gcc-O2 gcc-O2-fp
@@ -17,8 +13,8 @@ GUEST := OUTPUT=$(OUT) tools/guest.sh
 
 # Apart from `setup`, because Debian's cross compilers displace gcc-multilib.
 setup-cross: | $(AFTER_SETUP)
-	$(Q)tools/setup.sh $(foreach arch,$(GUEST_ARCHES),$(QEMU_PACKAGE_$(arch)) \
-		$(addsuffix -$(GNU_TYPE_$(arch)),gcc g++))
+	$(Q)tools/setup.sh $(foreach arch,$(GUEST_ARCHES),qemu-$(MACHINE_$(arch)) \
+		$(addprefix $(MACHINE_$(arch))-linux-gnu-,gcc g++))
 
 AFTER_ANY_SETUP := $(filter setup setup-cross,$(MAKECMDGOALS))
 

@@ -1,6 +1,4 @@
 # SPDX-License-Identifier: GPL-2.0
-PACKAGES += clang clang-format clang-tidy shellcheck flake8 mypy
-
 LINT_FILES ?= $(shell find .ci bench docs fixtures lib mk tests tools run_tests.sh -type f \
 	\( -name '*.[ch]' -o -name '*.sh' -o -name '*.bats' -o -name '*.bash' -o -name '*.py' \
 	-o -name run \))
@@ -15,9 +13,9 @@ lint: | $(AFTER_SETUP)
 	$(Q)$(call each,$(filter %.py,$(LINT_FILES))) flake8 --max-line-length 100
 	$(Q)$(call each,$(filter %.py,$(LINT_FILES))) mypy --strict --cache-dir /dev/null --no-error-summary
 	$(Q)$(call each,$(LINT_C)) sh -c 'for file; do \
-		gcc $(LANGUAGE) -O2 -Werror -S -o /dev/null "$$file" || exit; done' -
-	$(Q)$(call each,$(LINT_C)) clang $(LANGUAGE) -Werror -fsyntax-only
-	$(Q)$(call each,$(LINT_C)) sh -c 'report=$$(clang-tidy --quiet "$$@" -- $(LANGUAGE) 2>&1) || \
+		gcc $(LANGUAGE) $(INCLUDES) -O2 -Werror -S -o /dev/null "$$file" || exit; done' -
+	$(Q)$(call each,$(LINT_C)) clang $(LANGUAGE) $(INCLUDES) -Werror -fsyntax-only
+	$(Q)$(call each,$(LINT_C)) sh -c 'report=$$(clang-tidy --quiet "$$@" -- $(LANGUAGE) $(INCLUDES) 2>&1) || \
 		{ printf "%s\n" "$$report" | grep -v "warnings* generated"; exit 1; }' -
 
 .PHONY: lint

@@ -1,6 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
 # Manual pages, from each command's own -h. It runs them, so it is no part of `all`.
-PACKAGES += help2man
 
 man: $(addprefix $(OUT)/man/man1/,run_tests.sh.1 framecheck.1 probeaudit.1)
 

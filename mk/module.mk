@@ -1,6 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
 # The fixture module. Its script knows when there is nothing to do.
-SUITE_PACKAGES += linux-headers-$(subst ppc64el,powerpc64le,$(shell dpkg --print-architecture 2>/dev/null))
 
 # In a kernel tree that is configured, the module is for that kernel, as in other collections.
 ifneq ($(wildcard ../lib.mk),)

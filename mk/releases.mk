@@ -1,6 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
 # The suite in chroots of Debian's releases: docs/systems.md.
-PACKAGES += mmdebstrap
 RELEASES ?= trixie sid
 
 check-releases: | output

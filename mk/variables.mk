@@ -11,7 +11,7 @@ split = $(shell words=$$(printf %s $(call quote,$(1)) | xargs printf '%s\n' 2>/d
 	printf '%s\n' "$$words" | sed "/^[-+=,./:@%_[:alnum:]]\+$$/!{s/'/'\\\\''/g; s/.*/'&'/}")
 
 # Each of these is one word, which a recipe must quote. In a path, a leading ~/ is the home folder.
-PATH_VARIABLES := OUTPUT O INSTALL_PATH KSFT_INSTALL_PATH DESTDIR PREFIX SYSROOT KDIR KERNEL LINUX PERF
+PATH_VARIABLES := OUTPUT O INSTALL_PATH KSFT_INSTALL_PATH DESTDIR PREFIX SYSROOT KDIR KERNEL LINUX PERF PKG_CONFIG
 TEXT_VARIABLES := ROWS GUEST_ROWS RUNS
 # These can be neither quoted nor split, since they become part of a name.
 NAME_VARIABLES := COLLECTION FORMAT CROSS_COMPILE LLVM ARCH SANITIZE FUZZ_SECONDS
@@ -19,7 +19,7 @@ NAME_VARIABLES := COLLECTION FORMAT CROSS_COMPILE LLVM ARCH SANITIZE FUZZ_SECOND
 GLOB_VARIABLES := CHECKS BENCHES LINT_FILES MUTANT_TABLES KERNEL_MUTANT_TABLES \
 	GUEST_ARCHES FUZZ_TARGETS
 # Each is left as quoted words. In flags, $$ stands for $, as it does in any makefile.
-LIST_VARIABLES := ARGS GUEST_ARGS BATS_ARGS GUESTS RELEASES MUTANTS FAULTS
+LIST_VARIABLES := ARGS GUEST_ARGS BATS_ARGS GUESTS RELEASES STAND_INS MUTANTS FAULTS
 FLAG_VARIABLES := CC AR CFLAGS LDFLAGS LDLIBS USERCFLAGS USERLDFLAGS KHDR_INCLUDES
 
 given = $(foreach name,$(1),$(if $(filter command environment,$(origin $(name))),$(name)))

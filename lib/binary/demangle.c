@@ -7,7 +7,11 @@
 
 /* Or libiberty.h would declare another basename(). */
 #define HAVE_DECL_BASENAME 1
+#if __has_include(<libiberty/demangle.h>)
 #include <libiberty/demangle.h>
+#else
+#include <demangle.h>
+#endif
 
 static bool is_ocaml(const char *symbol)
 {

@@ -8,6 +8,7 @@
 #include "callchain/capture.h"
 #include "callchain/check.h"
 #include "callchain/frame_pointer.h"
+#include "harness/packages.h"
 
 const char *const *ping_command(struct test *t)
 {
@@ -45,7 +46,8 @@ const char *test_libc(struct test *t, const char *program, const char *function)
 		return NULL;
 	libc = test_object(t, *known);
 	if (libc && !object_interpreter(object) && !symbols_named(t->pool, libc, function).count) {
-		skip(t, "the program is static and stripped", "install iputils-ping");
+		skip(t, "the program is static and stripped",
+		     pool_printf(t->pool, "install %s", package_for(t->pool, "ping")));
 		return NULL;
 	}
 	return libc ? *known : NULL;

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Finds out, by trying, whether a case's declared requirements are met. */
 #include <errno.h>
+#include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <sys/sysinfo.h>
 #include <unistd.h>
@@ -9,6 +11,7 @@
 #include "base/isolate.h"
 #include "base/self.h"
 #include "binary/debugfile.h"
+#include "harness/packages.h"
 #include "harness/worker.h"
 #include "record/probe.h"
 #include "record/ring.h"
@@ -125,6 +128,26 @@ static bool have_own_debug_files(struct test *t, unsigned int needs)
 	return *bound;
 }
 
+static const char *build_with(struct test *t, const char *library, const char *rest)
+{
+	return pool_printf(t->pool, "build it with %s%s", package_for(t->pool, library), rest);
+}
+
+static bool skip_for_perf(struct test *t, const char *reason)
+{
+	return skip(t, reason,
+		    pool_printf(t->pool, "run make setup, install %s, or name one in PERF",
+				package_for(t->pool, "perf")));
+}
+
+/* Ubuntu's perf is a script that starts the perf which was packaged with the running kernel. */
+static bool finds_no_perf(const char *problem)
+{
+	const char *named = getenv("PERF");
+
+	return !(named && *named) && strstr(problem, "WARNING: perf not found for kernel");
+}
+
 static bool have_perf(struct test *t, unsigned int needs)
 {
 	const struct perf_features *features = test_perf_features(t);
@@ -132,36 +155,38 @@ static bool have_perf(struct test *t, unsigned int needs)
 	const struct {
 		unsigned int need;
 		bool met;
-		const char *reason, *remedy;
+		const char *reason, *library, *rest;
 	} options[] = {
-		{ NEED_PERF, list_has(has, "libelf"), "perf was built without libelf",
-		  "build it with libelf-dev, and without NO_LIBELF" },
+		{ NEED_PERF, list_has(has, "libelf"), "perf was built without libelf", "libelf",
+		  ", and without NO_LIBELF" },
 		{ NEED_PERF,
 		  list_has(has, "lzma") || !t->build || !equal(t->build->layout, "minidebug"),
-		  "perf was built without lzma", "build it with liblzma-dev" },
-		{ NEED_PERF_DWARF, list_has(has, "dwarf"), "perf was built without dwarf",
-		  "build it with libdw-dev, and without NO_LIBDW or NO_DWARF" },
+		  "perf was built without lzma", "liblzma", "" },
+		{ NEED_PERF_DWARF, list_has(has, "dwarf"), "perf was built without dwarf", "libdw",
+		  ", and without NO_LIBDW or NO_DWARF" },
 		{ NEED_PERF_UNWIND, features->unwinders.count,
-		  "perf was built without libdw-dwarf-unwind and libunwind",
-		  "build it with libdw-dev or libunwind-dev" },
+		  "perf was built without libdw-dwarf-unwind and libunwind", "libdw",
+		  ", or with libunwind" },
 		{ NEED_PERF_TRACEEVENT, list_has(has, "libtraceevent"),
-		  "perf was built without libtraceevent",
-		  "build it with libtraceevent-dev, and without NO_LIBTRACEEVENT" },
+		  "perf was built without libtraceevent", "libtraceevent",
+		  ", and without NO_LIBTRACEEVENT" },
 		{ NEED_PERF_TRACE, list_has(has, "trace"),
 		  "perf was built without perf trace, which needs libtraceevent and syscall_table or libaudit",
-		  "build it with libtraceevent-dev and libaudit-dev" },
+		  "libaudit", ", and with libtraceevent" },
 	};
 
 	if (!perf_find(t->pool))
-		return skip(t, "perf is not installed",
-			    "run make setup, install linux-perf, or name one in PERF");
+		return skip_for_perf(t, "perf is not installed");
+	if (features->problem && finds_no_perf(features->problem))
+		return skip_for_perf(t, "perf is not installed for this kernel");
 	if (features->problem)
 		return fail_as(t, HARNESS_ERROR, "perf cannot start: %s", features->problem);
 	if (needs & NEED_UPROBES)
 		needs |= NEED_PERF_TRACEEVENT;
 	for (size_t i = 0; i < ARRAY_SIZE(options); i++)
 		if ((needs & options[i].need) == options[i].need && !options[i].met)
-			return skip(t, options[i].reason, options[i].remedy);
+			return skip(t, options[i].reason,
+				    build_with(t, options[i].library, options[i].rest));
 	return true;
 }
 
@@ -195,7 +220,9 @@ bool needs_meet(struct test *t, unsigned int needs)
 		return false;
 	checking(t, "ping");
 	if (needs & NEED_PING && !program_find(t->pool, "ping"))
-		return skip(t, "ping is not installed", "run make setup, or install iputils-ping");
+		return skip(t, "ping is not installed",
+			    pool_printf(t->pool, "run make setup, or install %s",
+					package_for(t->pool, "ping")));
 	checking(t, "arch");
 	if (needs & NEED_ARCH && !arch_host())
 		return skip(t, "this architecture's registers are not known",

@@ -56,7 +56,7 @@ source "$BATS_TEST_DIRNAME/small_checkout.bash"
 @test "a row without its tool names the package, and one for another architecture is left out" {
 	printf '%s\n' 'new clang plain -O0' 'vax gcc plain -O0 arch=vax' >>fixtures/builds
 	make -s CC=gcc LLVM=-99
-	grep -x 'clang-99 is not installed; it is in the package clang-99' build/fixtures/new/missing
+	grep -x 'clang-99 is not installed; it comes with clang 99' build/fixtures/new/missing
 	run -1 grep vax build/fixtures/builds
 }
 

@@ -12,7 +12,7 @@ setup() {
 	cd "$TOP" || return
 	cp -R --parents Makefile VERSION mk/*.{sh,awk} mk/{variables,compiler,fixtures,install,module,guest}.mk \
 		fixtures/*.sh fixtures/module/build.sh tests/known-faults run_tests.sh config settings \
-		tools/guest/common.sh "$TMP/co"
+		tools/{package.sh,packages,setup.sh} tools/guest/common.sh "$TMP/co"
 	cd "$TMP/co" || return
 	# No headers, so no module.
 	touch "$KDIR"/{Makefile,.config}
