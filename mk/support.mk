@@ -3,19 +3,24 @@
 SUPPORT := $(addprefix $(FIXTURES)/support/,addr2line entry step)
 all: $(SUPPORT) $(FIXTURES)/support/linger $(FIXTURES)/support/lookups.so
 
+# As for the rows, neither the compiler's defaults nor the user's flags have a say.
+SUPPORT_CC := $(CC) $(if $(findstring clang,$(CC)),-Qunused-arguments) $(TARGET_FLAGS) -std=gnu11 \
+	$(shell MACHINE=$(MACHINE) && . fixtures/compilers.sh && base_flags)
+$(SUPPORT) $(FIXTURES)/support/linger $(FIXTURES)/support/lookups.so: fixtures/compilers.sh
+
 $(SUPPORT): $(FIXTURES)/support/%: fixtures/%.c fixtures/parent.h $(SETTINGS)
 	$(say) FIXTURE $(@F)
 	@$(claim)
-	$(Q)$(CC) $(TARGET_FLAGS) -D_GNU_SOURCE -O0 -fno-omit-frame-pointer -o $@ $<
+	$(Q)$(SUPPORT_CC) -D_GNU_SOURCE -O0 -pie -o $@ $<
 
 $(FIXTURES)/support/linger: fixtures/linger.c $(SETTINGS)
 	$(say) FIXTURE $(@F)
 	@$(call claim,$(OUT)/obj/linger.o)
-	$(Q)$(CC) $(TARGET_FLAGS) -O2 -c -o $(OUT)/obj/linger.o $<
-	$(Q)$(CC) $(TARGET_FLAGS) -static -s -o $@ $(OUT)/obj/linger.o 2>/dev/null || :
+	$(Q)$(SUPPORT_CC) -O2 -c -o $(OUT)/obj/linger.o $<
+	$(Q)$(SUPPORT_CC) -static -s -o $@ $(OUT)/obj/linger.o 2>/dev/null || :
 
 $(FIXTURES)/support/lookups.so: fixtures/lookups.c $(wildcard fixtures/self_report.[ch]) $(SETTINGS)
 	$(say) FIXTURE $(@F)
 	@$(claim)
-	$(Q)$(CC) $(TARGET_FLAGS) -D_GNU_SOURCE -O2 -shared -fPIC -static-libgcc -pthread -o $@ \
+	$(Q)$(SUPPORT_CC) -D_GNU_SOURCE -O2 -shared -fPIC -static-libgcc -pthread -o $@ \
 		$(filter %.c,$^) -ldl

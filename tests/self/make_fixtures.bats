@@ -81,3 +81,24 @@ source "$BATS_TEST_DIRNAME/small_checkout.bash"
 	run -1 includes probe '"probetest.h"'
 	run -1 includes unheard '"base/pool.h"'
 }
+
+@test "a compiler's defaults leave no trace in a fixture, but in the row of the user's" {
+	local defaults='-fstack-protector-all -fstack-clash-protection -D_FORTIFY_SOURCE=2 -fno-plt -gdwarf-4 -gz'
+
+	defaults+=' -fno-asynchronous-unwind-tables -fno-pie -flto -Wl,-z,now,--hash-style=both'
+	[ "$(uname -m)" != x86_64 ] || defaults+=' -fcf-protection -march=x86-64-v3'
+	cat >fixtures/one.c <<-'END'
+		#include <stdio.h>
+		int main(int n, char **words) { char line[1 << 17]; sprintf(line, "%f", n / 3.); return puts(line); }
+	END
+	printf '%s\n' 'row gcc plain -O2 -pie -gno-record-gcc-switches' \
+		'user user plain -O2 -fpie -pie -gno-record-gcc-switches' >fixtures/builds
+	make -s
+	mv build ../plain
+	mkdir ../bin
+	printf '#!/bin/sh\nexec %s %s "$@"\n' "$(command -v gcc)" "$defaults" >../bin/gcc
+	chmod +x ../bin/gcc
+	PATH=$TMP/bin:$PATH make -s build/obj/fixtures/{row,user}/.done
+	cmp {build,../plain}/fixtures/row/one
+	run -1 cmp {build,../plain}/fixtures/user/one
+}

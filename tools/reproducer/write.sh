@@ -12,7 +12,7 @@
 set -eu
 tools=$(dirname -- "$(realpath -- "$0")")
 fixtures=${tools%/*}
-CLANG=clang USER_CC=cc CROSS_COMPILE=
+CLANG=clang USER_CC=cc CROSS_COMPILE='' MACHINE=$(uname -m | sed s/ppc64le/powerpc64le/)
 # shellcheck source=fixtures/compilers.sh
 . "$tools/compilers.sh"
 cd -- "$1"
@@ -36,11 +36,12 @@ to_assembly() (
 
 # Prints the commands for the program $name.
 build_program() {
-	options='' words=''
+	options='' words='' stated=$flags
+	[ "$compiler" = user ] || stated="$(base_flags $flags $recipe) $flags"
 	case $recipe in
 	*.rs*) cc=$(command_for rs) base="-g --edition=2021 $(rust_flags)" ;;
-	*.cc*) cc=$(command_for cc) base="-std=gnu++17 -g -Wl,--build-id $flags" ;;
-	*) cc=$(command_for c) base="-std=gnu11 -D_GNU_SOURCE -g -Wl,--build-id $flags" ;;
+	*.cc*) cc=$(command_for cc) base="-std=gnu++17 -g -Wl,--build-id $stated" ;;
+	*) cc=$(command_for c) base="-std=gnu11 -D_GNU_SOURCE -g -Wl,--build-id $stated" ;;
 	esac
 	for word in $recipe; do
 		case $word in -*) options="$options $word" ;; esac
