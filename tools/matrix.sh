@@ -2,10 +2,12 @@
 # SPDX-License-Identifier: GPL-2.0
 # usage: matrix.sh guest ARCH:KERNEL... -- [RUN_TESTS_ARGS]
 #        matrix.sh releases RELEASE... -- [RUN_TESTS_ARGS]
+#        matrix.sh stand-ins SYSTEM... -- [RUN_TESTS_ARGS]
 #
 # Runs the suite on each system in turn, and prints a table of the verdicts. A KERNEL may be the name
-# of a release. In a release's chroot, `make check` runs too. The streams are kept in $OUTPUT/guest or
-# $OUTPUT/releases. Exits 1 unless all are green. make starts it, with a build folder in OUTPUT.
+# of a release. In a release's chroot, `make check` runs too. The streams are kept in the folder of
+# OUTPUT that is named by the first argument. Exits 1 unless all are green. make starts it, with a build
+# folder in OUTPUT.
 set -euf
 
 kind=$1 systems='' status=0 table=''
@@ -39,6 +41,10 @@ for system in $systems; do
 		case $kernel in bookworm | trixie | sid) option=--release ;; *) option=--kernel ;; esac
 		row "$arch | $kernel" "$arch-${kernel##*/}" \
 			tools/guest.sh --arch "$arch" $option "$kernel" -- "$@"
+	elif [ "$kind" = stand-ins ]; then
+		heading='Stand-in | perf'
+		row "$system | $("${PERF:-perf}" --version | cut -d ' ' -f 3)" "$system" \
+			tools/stand-in.sh "$system" "$@"
 	else
 		heading='Release | Target'
 		# shellcheck disable=SC2016 # the chroot's shell expands them
