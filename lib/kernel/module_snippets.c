@@ -33,7 +33,10 @@ static bool can_optimise(void)
 	return file_number("/proc/sys/debug/kprobes-optimization") > 0;
 }
 
-/* The kernel writes and removes jumps in its own time, and only the code shows when it has. */
+/*
+ * The kernel writes and removes jumps in its own time, and only the code shows when it has. It may
+ * make a jump of any probe, and must of those that are called optimised.
+ */
 static const struct self_report *await_code(struct test *t, const struct self_report *plain,
 					    bool jumps)
 {
@@ -44,7 +47,7 @@ static const struct self_report *await_code(struct test *t, const struct self_re
 		bool ready = true;
 
 		for (size_t i = 0; report && i < report->count; i++)
-			if (is_in(&report->lines[i], "optimised.*"))
+			if (!jumps || is_in(&report->lines[i], "optimised.*"))
 				ready &= reported_number(&report->lines[i], "code") ==
 					 (jumps ? JUMP_OPCODE :
 						  reported_number(&plain->lines[i], "code"));
