@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A kernel warning fails the case in which it comes. This case skips where that check is blind. */
+/*
+ * The harness watches the kernel's log during the whole run. A warning fails the case that causes
+ * it, or else `quiet`, which is reported last. Both cases skip where the log cannot be watched.
+ */
 #include <errno.h>
 
 #include "harness/kernel_log.h"
@@ -21,5 +24,6 @@ static void readable(struct test *t)
 
 const struct test_case cases[] = {
 	{ "readable", readable, .needs = NEED_UPROBES },
+	{ "quiet", readable, .needs = NEED_UPROBES },
 	{},
 };

@@ -7,6 +7,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
@@ -96,9 +97,20 @@ void job_start(struct job *job, struct workplace *place, struct planned *first)
 		job_end(job, pool_strdup(pool, error_text()));
 }
 
+struct planned *job_case(const struct job *job)
+{
+	return job->cases[job->current - (job->current == job->count)];
+}
+
+static void finish(struct planned *c)
+{
+	c->stage = DONE;
+	c->ended = now();
+}
+
 static void take_message(struct job *job, const char *line)
 {
-	struct planned *c = job->cases[job->current - (job->current == job->count)];
+	struct planned *c = job_case(job);
 	struct pool *pool = job->place->plan->pool;
 	const char *text = line + 1;
 
@@ -125,14 +137,14 @@ static void take_message(struct job *job, const char *line)
 	} else if (*line == MESSAGE_END && job->current < job->count) {
 		/* The last case also answers for how the worker ends. */
 		if (++job->current < job->count)
-			c->stage = DONE;
+			finish(c);
 		job->deadline = now() + time_limit(CASE_SECONDS);
 	} else {
 		plan_fail(c, "the test program printed: %s", line);
 	}
 }
 
-void job_read(struct job *job)
+static void job_read(struct job *job)
 {
 	struct text *partial = &job->partial;
 	char piece[16384];
@@ -181,7 +193,7 @@ void job_end(struct job *job, const char *why)
 	struct planned *c;
 
 	job_read(job);
-	c = job->cases[job->current - (job->current == job->count)];
+	c = job_case(job);
 	if (why)
 		plan_fail(c, "%s", why);
 	else if (how || job->current < job->count)
@@ -192,7 +204,33 @@ void job_end(struct job *job, const char *why)
 		plan_fail(c, "cleaning up: %s", error_text());
 	for (size_t i = job->current; i < job->count; i++)
 		job->cases[i]->stage = WAITING;
-	c->stage = DONE;
+	finish(c);
 	pool_free(job->pool);
 	job->pool = NULL;
+}
+
+bool jobs_tend(struct job *jobs, size_t count)
+{
+	struct pollfd fds[2 * count];
+	double deadline = now() + 1;
+	bool any = false;
+
+	for (size_t i = 0; i < count; i++) {
+		fds[2 * i] = (struct pollfd){ jobs[i].pool ? jobs[i].messages : -1, POLLIN, 0 };
+		fds[2 * i + 1] = (struct pollfd){ jobs[i].pool ? jobs[i].exited : -1, POLLIN, 0 };
+		if (jobs[i].pool)
+			deadline = MIN(deadline, jobs[i].deadline);
+		any |= jobs[i].pool != NULL;
+	}
+	if (!any || poll(fds, 2 * count, milliseconds_until(deadline)) < 0)
+		return any;
+	for (size_t i = 0; i < count; i++) {
+		if (fds[2 * i].revents)
+			job_read(&jobs[i]);
+		if (fds[2 * i + 1].revents)
+			job_end(&jobs[i], NULL);
+		else if (jobs[i].pool && now() > jobs[i].deadline)
+			job_end(&jobs[i], "the case timed out");
+	}
+	return true;
 }

@@ -35,8 +35,10 @@ struct job {
 
 /* Starts a worker for the waiting cases of @first's batch; if it cannot, they fail. */
 void job_start(struct job *job, struct workplace *place, struct planned *first);
-/* Takes in what the worker has sent. */
-void job_read(struct job *job);
+/* The one that is running, which after the last case is still that one. */
+struct planned *job_case(const struct job *job);
+/* Waits a moment for the workers, and takes in what they did. False if there is none. */
+bool jobs_tend(struct job *jobs, size_t count);
 /*
  * Ends the worker and removes all that it left. Unless it had finished well, its current case
  * fails, with @why if that is not NULL, and the later ones wait for a new worker.

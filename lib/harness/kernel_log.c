@@ -8,7 +8,7 @@
 #include <sys/syslog.h>
 #include <unistd.h>
 
-#include "base/text.h"
+#include "base/file.h"
 
 #define MAX_EVIDENCE 4096
 #define RECORD_SIZE 8192
@@ -61,6 +61,8 @@ static bool is_warning(long priority, const char *message)
 		"Oops*",
 		"*: Oops*",
 		"UBSAN: *",
+		"INFO: task * blocked for *",
+		"*INFO: rcu_* stall*",
 		"general protection fault*",
 		"Unable to handle kernel *",
 		"watchdog: BUG: soft lockup*",
@@ -79,17 +81,23 @@ static bool is_warning(long priority, const char *message)
 	return false;
 }
 
-const char *kernel_log_warning(struct pool *pool, int log)
+bool kernel_log_read(int log, struct text *warning)
 {
-	struct text text = { .pool = pool };
 	char record[RECORD_SIZE];
+	bool any = false;
 
 	while (read_record(log, record)) {
 		const char *message = strchr(record, ';');
 
-		if (message && text.len < MAX_EVIDENCE &&
-		    (text.len || is_warning(strtol(record, NULL, 10), message + 1)))
-			text_printf(&text, "%s\n", message + 1);
+		any |= message && is_warning(strtol(record, NULL, 10), message + 1);
+		if (message && (any || warning->len) && warning->len < MAX_EVIDENCE)
+			text_printf(warning, "%s\n", message + 1);
 	}
-	return text.data;
+	return any;
+}
+
+void kernel_log_rearm(void)
+{
+	/* Without debugfs, such a warning just does not come again. */
+	file_append("/sys/kernel/debug/clear_warn_once", "1\n");
 }

@@ -144,6 +144,7 @@ static void mark_shard(const struct plan *plan, const struct options *options, b
 int plan_select(struct plan *plan, const struct options *options, const struct faults *wanted)
 {
 	bool *chosen = pool_alloc(plan->pool, plan->count);
+	struct planned last = { 0 };
 	size_t kept = 0;
 
 	if (!options->filters.count)
@@ -163,11 +164,15 @@ int plan_select(struct plan *plan, const struct options *options, const struct f
 		mark_shard(plan, options, chosen);
 	plan->left_out.pool = plan->pool;
 	for (size_t i = 0; i < plan->count; i++) {
-		if (chosen[i])
-			plan->cases[kept++] = plan->cases[i];
-		else
+		if (!chosen[i])
 			strings_add(&plan->left_out, plan->cases[i].name);
+		else if (equal(plan->cases[i].name, RUN_CASE))
+			last = plan->cases[i];
+		else
+			plan->cases[kept++] = plan->cases[i];
 	}
+	if (last.name)
+		plan->cases[kept++] = last;
 	plan->count = kept;
 	return 0;
 }

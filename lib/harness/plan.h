@@ -7,6 +7,10 @@
 #include "harness/kinds.h"
 #include "harness/options.h"
 
+/* It stands for the run itself, and so comes last. */
+#define RUN_CASE "kernel_log.quiet"
+#define STRAY_WARNING "the kernel logged a warning that was traced to no case"
+
 /* A failed check. */
 struct finding {
 	const char *key, *line;
@@ -34,6 +38,9 @@ struct planned {
 	const char *program, *name, *subject, *batch;
 	bool sets_probes;
 	enum stage stage;
+	/* When it was DONE, and whether it was running when the kernel warned. */
+	double ended;
+	bool suspect;
 	enum verdict verdict;
 
 	struct finding *findings;
@@ -55,6 +62,8 @@ struct plan {
 	struct strings left_out;
 	/* The programs that were not asked for their cases, since none can be selected. */
 	struct strings unlisted;
+	/* What fails the run but no case, in a plan without the RUN_CASE. */
+	const char *stray_warning;
 };
 
 struct planned *plan_add(struct plan *plan, const char *program, const char *name,

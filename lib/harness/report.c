@@ -186,8 +186,10 @@ bool report_progress(struct report *report)
 static int bisect_status(const struct report *report)
 {
 	const struct plan *plan = report->plan;
-	bool doubt = report->counts[SKIPPED] == plan->count;
+	bool doubt = report->counts[SKIPPED] == plan->count || plan->stray_warning;
 
+	if (plan->stray_warning && !report->rules->wanted.count)
+		return STATUS_FAILED;
 	for (const struct planned *c = plan->cases; c < plan->cases + plan->count; c++) {
 		bool bad = false, unsure = equal(c->unmet, "perf");
 
@@ -202,6 +204,14 @@ static int bisect_status(const struct report *report)
 		doubt |= unsure || c->verdict == FAILED;
 	}
 	return doubt ? STATUS_CANNOT_TELL : STATUS_PASSED;
+}
+
+/* The plan has no result left for it. */
+static void bail_out(struct report *report)
+{
+	tap_diagnose(report->log ?: stdout, report->plan->stray_warning);
+	puts("Bail out! " STRAY_WARNING);
+	flush(report);
 }
 
 int report_end(struct report *report, const char *why)
@@ -219,6 +229,8 @@ int report_end(struct report *report, const char *why)
 		c->remedy = "run without it";
 		print_next(report, (struct wording){ NOT_RUN, why ?: "" });
 	}
+	if (plan->stray_warning)
+		bail_out(report);
 	if (options->keep && report->scratch)
 		fprintf(stderr, "# scratch files are kept in %s\n", report->scratch);
 	if (why || report->write_error) {
@@ -234,7 +246,7 @@ int report_end(struct report *report, const char *why)
 		return complain(options, STATUS_BAD_CALL);
 	if (options->bisect)
 		return bisect_status(report);
-	if (report->counts[FAILED])
+	if (report->counts[FAILED] || plan->stray_warning)
 		return STATUS_FAILED;
 	return report->counts[SKIPPED] == plan->count ? STATUS_SKIPPED : STATUS_PASSED;
 }

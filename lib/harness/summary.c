@@ -284,6 +284,8 @@ void summary_print(struct pool *pool, const struct plan *plan, const struct rule
 		say_changes(pool, plan, rules);
 	/* Last, so that they stay on the screen. */
 	say_failures(pool, plan, rules);
+	if (plan->stray_warning)
+		say(pool, "failed: " STRAY_WARNING);
 }
 
 void summary_suggest(struct pool *pool, const struct plan *plan)

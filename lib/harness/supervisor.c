@@ -2,18 +2,16 @@
 #include "harness/supervisor.h"
 
 #include <errno.h>
-#include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/param.h>
 #include <sys/prctl.h>
 
-#include "base/clock.h"
 #include "base/interrupt.h"
 #include "base/self.h"
 #include "harness/job.h"
 #include "harness/machine.h"
 #include "harness/report.h"
+#include "harness/warnings.h"
 #include "record/ring.h"
 #include "record/tracefs.h"
 
@@ -45,30 +43,6 @@ static void start_jobs(struct job *jobs, size_t count, struct workplace *place)
 			job_start(&jobs[i], place, next);
 }
 
-static void tend_jobs(struct job *jobs, size_t count, struct pollfd *fds)
-{
-	double deadline = now() + 1;
-	bool any = false;
-
-	for (size_t i = 0; i < count; i++) {
-		fds[2 * i] = (struct pollfd){ jobs[i].pool ? jobs[i].messages : -1, POLLIN, 0 };
-		fds[2 * i + 1] = (struct pollfd){ jobs[i].pool ? jobs[i].exited : -1, POLLIN, 0 };
-		if (jobs[i].pool)
-			deadline = MIN(deadline, jobs[i].deadline);
-		any |= jobs[i].pool != NULL;
-	}
-	if (!any || poll(fds, 2 * count, milliseconds_until(deadline)) < 0)
-		return;
-	for (size_t i = 0; i < count; i++) {
-		if (fds[2 * i].revents)
-			job_read(&jobs[i]);
-		if (fds[2 * i + 1].revents)
-			job_end(&jobs[i], NULL);
-		else if (jobs[i].pool && now() > jobs[i].deadline)
-			job_end(&jobs[i], "the case timed out");
-	}
-}
-
 static void run_plan(struct pool *pool, struct workplace *place, struct report *report)
 {
 	/* With little locked memory, recordings would take it from each other. */
@@ -76,12 +50,16 @@ static void run_plan(struct pool *pool, struct workplace *place, struct report *
 				       1 :
 				       place->options->jobs;
 	struct job *jobs = pool_alloc(pool, nr_jobs * sizeof(*jobs));
-	struct pollfd *fds = pool_alloc(pool, 2 * nr_jobs * sizeof(*fds));
+	struct warnings warnings = warnings_watch(pool, place);
 
 	prctl(PR_SET_CHILD_SUBREAPER, 1);
-	while (report_progress(report) && !interrupted()) {
-		start_jobs(jobs, nr_jobs, place);
-		tend_jobs(jobs, nr_jobs, fds);
+	while ((warnings.text.len || report_progress(report)) && !interrupted()) {
+		if (!warnings.text.len)
+			start_jobs(jobs, nr_jobs, place);
+		if (jobs_tend(jobs, nr_jobs))
+			warnings_note(&warnings, jobs, nr_jobs);
+		else
+			warnings_trace(&warnings);
 	}
 	for (size_t i = 0; i < nr_jobs; i++)
 		if (jobs[i].pool)

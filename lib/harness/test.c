@@ -30,7 +30,6 @@ void worker_send(struct test *t, enum message first, enum message rest, const ch
 static PRINTF(4, 0) void conclude(struct test *t, bool ok, const char *key, const char *format,
 				  va_list args)
 {
-	/* Not the batch's pool: the kernel's log is checked after that has gone. */
 	struct pool *pool = pool_new(NULL);
 	const char *message = ok ? NULL : pool_vprintf(pool, format, args);
 	const char *normal = key_normalise(pool, key);

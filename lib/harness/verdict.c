@@ -171,7 +171,12 @@ const char *again_command(struct pool *pool, const struct planned *c, const stru
 	add_each(&words, "--known-faults", &options->fault_files);
 	add_each(&words, "--fault", &options->fault_ids);
 	add_each(&words, "--require", &options->required);
-	strings_add(&words, c->name);
+	if (equal(c->name, RUN_CASE)) {
+		strings_extend(&words, options->only ? LIST("--only", options->only) : NULL);
+		strings_extend(&words, options->filters.items);
+	} else {
+		strings_add(&words, c->name);
+	}
 	if (!perf || !*perf)
 		return shell_words(pool, words.items);
 	return pool_printf(pool, "PERF=%s %s", shell_words(pool, LIST(perf)),

@@ -10,7 +10,6 @@
 #include <unistd.h>
 
 #include "base/session.h"
-#include "harness/kernel_log.h"
 #include "harness/protocol.h"
 #include "record/tracefs.h"
 
@@ -86,7 +85,6 @@ int worker_main(char *const *args, const struct named_case *cases, size_t count)
 		.channel = fdopen(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0), "w"),
 		.features = perf_features_read(pool, args[3]),
 	};
-	const int log = kernel_log_open(pool);
 	struct test *t = &worker.test;
 	bool any_probes = false;
 
@@ -100,10 +98,8 @@ int worker_main(char *const *args, const struct named_case *cases, size_t count)
 	signal(SIGTERM, terminate);
 	for (char *const *name = args + 4; *name; name++) {
 		const struct test_case *c = find_case(cases, count, *name);
-		const bool probes = c && case_sets_probes(c);
-		const char *warning;
 
-		any_probes |= probes;
+		any_probes |= c && case_sets_probes(c);
 		if (c)
 			run_case(&worker, c);
 		else
@@ -111,9 +107,6 @@ int worker_main(char *const *args, const struct named_case *cases, size_t count)
 		/* The kernel may complain as late as the teardown. */
 		if (!name[1])
 			pool_free(objects.pool);
-		warning = kernel_log_warning(pool, log);
-		if (warning && probes)
-			fail_as(t, "kernel.log", "the kernel logged %s", warning);
 		fprintf(worker.channel, "%c\n", MESSAGE_END);
 	}
 	/* This can wait long for the kernel, and the supervisor would start no job meanwhile. */

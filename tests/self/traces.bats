@@ -173,22 +173,3 @@ start_stuck_run() {
 	has_line 'No space left on device'
 	[ -z "$(ls -A "$TMP/scratch")" ]
 }
-
-@test "a kernel warning fails the case that it came in" {
-	while read -r status priority message; do
-		printf '6,1,1,-;all is well\n' >"$TMP/kmsg"
-		stub_perf <<-END
-			[ \$1 != trace ] || echo '$priority,2,2,-;$message' >>'$TMP/kmsg'
-			exec "\$real" "\$@"
-		END
-		run "-$status" unshare -m sh -c 'mount --bind "$1" /dev/kmsg && "$2" "$3"' \
-			- "$TMP/kmsg" "$RUN" backtrace.gcc-O0.trace.fp.nested
-		[ "$status" = 0 ] || has_line "the kernel logged $message"
-	done <<-END
-		1 4 WARNING: CPU: 0 PID: 1 at nowhere
-		1 4 uprobe: chain:7 failed to unregister, leaking uprobe
-		1 4 ref_ctr going negative. vaddr: 0x1000, curr val: 0, delta: -1
-		1 0 watchdog: BUG: soft lockup - CPU#0 stuck for 22s!
-		0 6 uprobe: omit uretprobe due to nestedness limit pid/tgid=7/7
-	END
-}
