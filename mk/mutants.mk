@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # A perf and a kernel with switchable regressions, and the suite's score on them: docs/mutants.md.
+# Kernels that check themselves: docs/kernel.md.
 # A perf that counts the lines which the suite reaches: docs/coverage.md.
 MUTANT_TABLES ?= $(sort $(wildcard tools/mutants/perf*/*.table))
 KERNEL_MUTANT_TABLES ?= $(sort $(wildcard tools/mutants/kernel/*.table))
@@ -25,6 +26,16 @@ kernel-mutants: $(OUT)/mutants/kernel/names
 	@OUTPUT=$(OUT) ROWS=$(call quote,$(GUEST_ROWS)) GUEST_ARGS=$(call quote,$(GUEST_ARGS)) \
 		tools/mutants/score_kernel.sh $(if $(WHOLE),--whole) $(<D) $(MUTANTS)
 
+STRICT_KERNELS := $(notdir $(basename $(wildcard tools/mutants/kernel/*.config)))
+
+# kbuild knows when there is nothing to do.
+check-kernels: | output $(filter setup-mutants,$(MAKECMDGOALS))
+	$(Q)$(OWN) mkdir strict
+	$(Q)for kernel in $(STRICT_KERNELS); do $(SAY) BUILD $(OUT)/strict/$$kernel; \
+		$(OWN) track strict tools/mutants/build_strict.py $(OUT)/strict $$kernel || exit; done
+	@OUTPUT=$(OUT) ROWS=$(call quote,$(GUEST_ROWS)) GUEST_ARGS='--cpus 2 --append panic_on_warn' \
+		tools/matrix.sh guest $(STRICT_KERNELS:%=amd64:$(OUT)/strict/%) -- --only kernel $(ARGS)
+
 $(OUT)/coverage/perf: tools/mutants/coverage.py tools/mutants/build_perf.py | output \
 		$(filter setup-mutants,$(MAKECMDGOALS))
 	$(say) BUILD $(@D)
@@ -39,4 +50,4 @@ coverage: $(OUT)/coverage/perf all
 		tools/mutants/coverage.py guest $(<D))
 	@tools/mutants/coverage.py report $(<D)
 
-.PHONY: setup-mutants mutants kernel-mutants coverage
+.PHONY: setup-mutants mutants kernel-mutants check-kernels coverage

@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 """usage: coverage.py build|guest|report OUT
 
-build   makes OUT/perf, a perf 7.2 that counts the lines that it runs.
+build   makes OUT/perf, a perf that counts the lines that it runs.
 guest   runs the cases that need kprobes with that perf in a guest, and adds to the counts.
 report  prints the lines that it has not run, by function, and then the share that it has.
 docs/coverage.md has the method.
@@ -18,8 +18,9 @@ import tempfile
 from pathlib import Path
 
 import build_perf
+import mutation
 
-SERIES = "7.2"
+SOURCE = f"linux-{mutation.SERIES}"
 PROBE_FILES = """builtin-probe util/probe-event util/probe-finder util/probe-file util/dwarf-aux
     util/unwind-libdw util/srcline util/addr2line util/libdw""".split()
 FILES = PROBE_FILES + "util/debuginfo util/unwind util/unwind-libunwind util/callchain".split()
@@ -35,7 +36,7 @@ tar -cz -C "$TMPDIR/counts" . | base64"""
 
 
 def build(out: Path) -> None:
-    source = build_perf.unpack(SERIES, out / "linux")
+    source = build_perf.unpack(mutation.SERIES, out / SOURCE)
     build_perf.make(source, "DEBUG=1", "EXTRA_CFLAGS=-DNDEBUG=1", "LDFLAGS=--coverage",
                     *(f"CFLAGS_{Path(file).name}.o=--coverage" for file in FILES))
     # A case that drops its privileges cannot write the counts, and must not hear of that.
@@ -46,7 +47,7 @@ def build(out: Path) -> None:
 
 def guest(out: Path) -> None:
     """The guest cannot write our files, so its counts come back as text."""
-    source = out / "linux/tools/perf"
+    source = out / SOURCE / "tools/perf"
     packed = subprocess.check_output(
         [Path(__file__).parents[1] / "guest.sh", "--exec", GUEST_COMMAND, "--", *GUEST_CASES],
         env={**os.environ, "PERF": str(out / "perf")})
@@ -71,7 +72,7 @@ def print_share(name: str, counts: list[int]) -> None:
 
 
 def report(out: Path) -> None:
-    source = out / "linux/tools/perf"
+    source = out / SOURCE / "tools/perf"
     every: dict[str, list[int]] = {file: [] for file in FILES}
     within_reach: dict[str, list[int]] = {file: [] for file in FILES}
     for file in FILES:

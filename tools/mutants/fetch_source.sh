@@ -3,7 +3,7 @@
 # usage: fetch_source.sh SERIES
 #
 # Prints the folder of the cache in which Debian's linux-source-SERIES is unpacked. Its `version`
-# holds the full version of Linux. The package comes from this machine's release, or else from sid.
+# holds the full version of Linux. The package comes from this machine's release if that has it.
 set -eu
 
 checkout=$(dirname -- "$(readlink -f -- "$0")")/../..
@@ -18,7 +18,7 @@ checkout=$(dirname -- "$(readlink -f -- "$0")")/../..
 fetch() {
 	need_apt "the source of Linux"
 	arch=$(dpkg --print-architecture)
-	for from in "$(host_release)" sid; do
+	for from in "$(host_release)" sid $releases; do
 		private_apt "$arch" apt-cache --no-all-versions show "$2" |
 			sed -n 's/^Version: \([0-9.]*\).*/\1/p' >"$1/version"
 		[ ! -s "$1/version" ] || break

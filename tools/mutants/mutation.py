@@ -11,7 +11,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-DEFAULT_SERIES = "6.12"
+SERIES = "7.3"
 KEYS = {"symptom", "mirrors", "file", "find", "put"}
 PROTOTYPE = "int fault(const char *name);\n"
 # The make that started us must not pass its variables on.
@@ -47,7 +47,7 @@ def read_table(path: Path) -> Table:
             raise ValueError(f'{name}: an edit does not test fault("{name}")')
         edits += [Edit(name, *parts) for parts in zip(files, finds, puts)]
     said = re.search(r"^# Linux (\d+\.\d+)\s*$", text, re.MULTILINE)
-    series = said[1] if said else DEFAULT_SERIES
+    series = said[1] if said else SERIES
     return Table(f"{series}-{path.stem}", series, edits)
 
 
@@ -81,7 +81,8 @@ def mutate(text: str, edits: list[Edit]) -> str:
     for edit in edits:
         matches = list(re.finditer(edit.find, text))
         if len(matches) != 1:
-            raise ValueError(f"{edit.mutant}: its pattern fits {edit.file} {len(matches)} times")
+            raise ValueError(f"{edit.mutant}: its pattern fits {edit.file} {len(matches)} times;"
+                             f" unless its table has a line '# Linux X.Y', that is Linux {SERIES}'s")
         found.append((matches[0], edit))
     limit = len(text)
     for match, edit in sorted(found, key=lambda pair: pair[0].span(), reverse=True):
