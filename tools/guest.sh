@@ -12,7 +12,8 @@ Runs the suite in a QEMU guest. Output and exit status are those of run_tests.sh
 or a hang gives status 1; a guest that could not be prepared gives 2, or 125 under --bisect.
 
   --release NAME      Debian's bookworm, trixie or sid: its kernel, perf, libc and compilers
-                      (default: this machine's programs, and the kernel of its release)
+                      (default: this machine's programs, and the kernel of its release; without
+                      apt, the kernel that it is running)
   --kernel SERIES     Debian's kernel of that series, such as 6.1 or 6.12
   --kernel PATH       a kernel build tree, or an unpacked kernel package
   --arch ARCH         amd64, arm64, s390x or ppc64el (default: this machine's)
@@ -46,6 +47,8 @@ parts=$checkout/tools/guest
 . "$parts/suite.sh"
 # shellcheck source=tools/guest/initramfs.sh
 . "$parts/initramfs.sh"
+# shellcheck source=tools/guest/shares.sh
+. "$parts/shares.sh"
 # shellcheck source=tools/guest/qemu.sh
 . "$parts/qemu.sh"
 # shellcheck source=tools/guest/tap.sh
@@ -123,6 +126,7 @@ find_kernel "$kernel"
 find_root
 build_suite
 pack_initramfs "$@"
+start_shares
 prepared=yes
 say "booting Linux $release on $arch"
 start_qemu

@@ -16,6 +16,16 @@ need() {
 	command -v "$1" >/dev/null || die "$1 is not installed; $2"
 }
 
+# need_package PROGRAM [NEED]: the name of the NEED in tools/packages is by default the program's.
+need_package() {
+	command -v "$1" >/dev/null || die "$1 is not installed; $(installing "${2:-$1}")"
+}
+
+installing() {
+	package=$("$checkout/tools/package.sh" "$1") || :
+	echo "run: sudo make setup${package:+, or install $package}"
+}
+
 # A make that started us must not pass its own variables on.
 unset MAKEFLAGS MAKELEVEL
 

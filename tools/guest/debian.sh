@@ -25,9 +25,14 @@ mirror() {
 		cut -d ' ' -f 2 | grep . || echo "http://deb.debian.org/debian${1:-}"
 }
 
-# The lines of a sources.list for the release $1. Bookworm's Linux 6.12 is in its security archive.
+# The lines of a sources.list for the release $1, with the archive that has its newer kernels.
 release_sources() {
-	key='[signed-by=/usr/share/keyrings/debian-archive-keyring.gpg]'
+	keyring=/usr/share/keyrings/debian-archive-keyring.gpg
+	[ -f $keyring ] || die "Debian's packages cannot be checked without $keyring; $(installing debian-archive-keyring)"
+	key="[signed-by=$keyring]"
 	echo "deb $key $(mirror) $1 main"
-	[ "$1" != bookworm ] || echo "deb $key $(mirror -security) $1-security main"
+	case $1 in
+	bookworm) echo "deb $key $(mirror -security) $1-security main" ;;
+	trixie) echo "deb $key $(mirror) $1-backports main" ;;
+	esac
 }

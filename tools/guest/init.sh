@@ -24,9 +24,14 @@ for module in /.guest/modules/*.ko; do
 	[ ! -f "$module" ] || insmod "$module"
 done
 host=/.guest/host share=/.guest/share
-options=trans=virtio,version=9p2000.L,msize=512000
-mount -t 9p -o $options,ro,cache=loose host $host
-mount -t 9p -o $options share $share
+if [ "$host_transport" = 9p ]; then
+	options=trans=virtio,version=9p2000.L,msize=512000
+	mount -t 9p -o $options,ro,cache=loose host $host
+	mount -t 9p -o $options share $share
+else
+	mount -t virtiofs -o ro host $host
+	mount -t virtiofs share $share
+fi
 while sleep 1; do echo; done >>$share/beat &
 heart=$!
 
@@ -46,8 +51,7 @@ done
 mount -o bind "$host$host_run/suite" /suite
 mount -t tmpfs tmp /tmp
 mount -t tmpfs run /run
-# The host may delete a file while we look.
-find $host/tmp/ -mindepth 1 -maxdepth 1 -exec sh -c 'ln -s "$@" /tmp' - {} + || :
+cp -R -P /.guest/tmp/. /tmp
 ln -s "$host$host_kernel_config" "/boot/config-$(uname -r)"
 [ ! -f "$host$host_vmlinux" ] || ln -s "$host$host_vmlinux" "/boot/vmlinux-$(uname -r)"
 

@@ -9,7 +9,7 @@ quoted() {
 
 # The variables and arguments that init.sh needs, as a script.
 print_job() {
-	for name in sysroot vmlinux kernel_config keep command cpus run PWD; do
+	for name in sysroot vmlinux kernel_config keep command cpus transport run PWD; do
 		eval "value=\$$name"
 		printf 'host_%s=%s\n' "$name" "$(quoted "$value")"
 	done
@@ -29,14 +29,17 @@ print_job() {
 # pack_initramfs RUN_TESTS_ARGS...
 pack_initramfs() {
 	stage=$run/stage
-	mkdir -p "$stage/.guest/bin" "$stage/.guest/modules"
+	mkdir -p "$stage/.guest/bin" "$stage/.guest/modules" "$stage/.guest/tmp"
 	cp "$busybox" "$stage/.guest/bin/busybox"
 	ln -s busybox "$stage/.guest/bin/sh"
 	install -m 755 "$parts/init.sh" "$stage/init"
 	print_job "$@" >"$stage/.guest/job"
+	# Over 9p, listing a folder fails if a file in it is deleted meanwhile. So we list /tmp here.
+	find /tmp/ -mindepth 1 -maxdepth 1 -printf '/.guest/host/tmp/%f\0' 2>/dev/null |
+		xargs -0r ln -s -t "$stage/.guest/tmp"
 
 	number=10
-	boot_modules | while read -r file; do
+	boot_modules "$transport" | while read -r file; do
 		case $file in
 		*.xz) xz -dc "$file" ;;
 		*.gz) gzip -dc "$file" ;;
@@ -45,5 +48,5 @@ pack_initramfs() {
 		esac >"$stage/.guest/modules/$number.ko" || die "cannot read $file"
 		number=$((number + 1))
 	done
-	(cd "$stage" && find . | cpio --quiet -o -H newc -R 0:0) >"$run/initramfs"
+	(cd "$stage" && find . -print0 | cpio -0 --quiet -o -H newc -R 0:0) >"$run/initramfs"
 }

@@ -9,7 +9,9 @@
 
 find_kernel() {
 	kernel_from=
-	if printf '%s\n' "$1" | grep -Eqx '([0-9]+\.[0-9]+)?'; then
+	if [ -z "$1$debian$cross" ] && ! command -v apt-get >/dev/null; then
+		use_package ''
+	elif printf '%s\n' "$1" | grep -Eqx '([0-9]+\.[0-9]+)?'; then
 		cached "linux-${debian:-$(host_release)}-${1:+$1-}$arch" fetch_kernel "$1"
 		kernel_from=$(cat "$entry/from")
 		use_package "$entry"
@@ -19,10 +21,10 @@ find_kernel() {
 		if [ -f "$tree/.config" ]; then
 			use_build_tree "$tree"
 		else
-			use_package "$tree"
+			use_package "${tree%/}"
 		fi
-		[ -z "${KDIR:-}" ] || headers=$(readlink -m -- "$KDIR")
 	fi
+	[ -z "${KDIR:-}" ] || [ -n "$kernel_from" ] || headers=$(readlink -m -- "$KDIR")
 	check_config
 }
 
@@ -41,32 +43,43 @@ first_of() {
 	return 1
 }
 
-# Newer packages keep the image and its configuration beside the modules, and not in boot.
-use_package() {
-	release=$(for path in "$1"/boot/config-* "$1"/lib/modules/*/config "$1"/usr/lib/modules/*/config; do
-		path=${path%/config}
-		[ ! -e "$path" ] || basename "$path"
+# Sets release to that of the one kernel in the folder $1, or of the running one among several.
+choose_release() {
+	release=$(for path in "$1"/boot/config-* "$1"/lib/modules/*/config "$1"/usr/lib/modules/*/config \
+		"$1"/usr/lib/modules/*/build/.config; do
+		[ ! -e "$path" ] || basename "$(printf '%s\n' "$path" | sed -E 's,/(build/\.)?config$,,')"
 	done | sed 's/^config-//' | sort -u)
+	release=$(printf '%s\n' "$release" | grep -Fx "$(uname -r)" || printf '%s\n' "$release")
 	case $release in
-	'') die "$1 has neither a build tree's .config nor a kernel package's config" ;;
-	*[[:space:]]*) die "$1 holds more than one kernel" ;;
+	'') die "${1:-/} has neither a build tree's .config nor a kernel package's config" ;;
+	*[[:space:]]*) die "${1:-/} holds more than one kernel" ;;
 	esac
+}
+
+# The folder $1 has a kernel's files where Debian, Ubuntu, Fedora, Arch or openSUSE put them.
+use_package() {
+	choose_release "$1"
 	module_dir=$1/lib/modules/$release
 	[ -d "$module_dir" ] || module_dir=$1/usr/lib/modules/$release
-	kernel_config=$(first_of "$1/boot/config-$release" "$module_dir/config") ||
-		die "$1 has no configuration for $release"
+	kernel_config=$(first_of "$1/boot/config-$release" "$module_dir/config" "$module_dir/build/.config") ||
+		die "${1:-/} has no configuration for $release"
 	check_arch
 	image=$(first_of "$1/boot/vmlinuz-$release" "$module_dir"/vmlinuz "$module_dir"/vmlinuz.unsigned \
 		"$1/boot/vmlinux-$release" "$module_dir"/vmlinux "$module_dir"/vmlinux.unsigned) ||
-		die "$1 has no vmlinuz for $release"
-	vmlinux=$1/usr/lib/debug/boot/vmlinux-$release
-	headers=$1/usr/src/linux-headers-$release
-	if grep -qs '^include /usr/src/' "$headers/Makefile"; then
+		die "${1:-/} has no vmlinuz for $release"
+	[ -r "$image" ] || die "cannot read $image"
+	debug=$1/usr/lib/debug
+	vmlinux=$(first_of "$debug/boot/vmlinux-$release" "$debug/boot/vmlinux-$release.debug" \
+		"$debug/lib/modules/$release/vmlinux" "$debug/usr/lib/modules/$release/vmlinux.debug" \
+		"$module_dir/build/vmlinux") || :
+	# The link to the headers may name their installed path.
+	headers=$(first_of "$1/usr/src/linux-headers-$release" "$1/usr/src/kernels/$release" \
+		"$1$(readlink "$module_dir/build")/.config" "$module_dir/build") || headers=/lib/modules/$release/build
+	headers=${headers%/.config}
+	if [ -n "$1" ] && grep -qs '^include /usr/src/' "$headers/Makefile"; then
 		cached "headers-$(echo "$headers $(cksum <"$kernel_config")" | cksum | tr ' ' -)" \
 			relocate_headers "$1"
 		headers=$entry
-	elif [ ! -d "$headers" ]; then
-		headers=/lib/modules/$release/build
 	fi
 }
 
@@ -83,18 +96,19 @@ check_arch() {
 		die "that kernel is not for $arch; name its architecture with --arch"
 }
 
-# lacking HEADING: the options that the kernel lacks, of the paragraphs whose heading starts so.
-# A heading with "on ARCH...:" is for those architectures only.
+# lacking HEADING: the options that the kernel lacks, of the paragraphs whose heading starts with that
+# regular expression. A heading with "on ARCH...:" is for those architectures only.
 lacking() {
-	awk -v start="# $1" -v arch="$arch" -F = '
+	awk -v start="^# ($1)" -v arch="$arch" -F = '
 	NR == FNR { if ($2 ~ /^[ym]$/) done[$1]; next }
-	/^#/ { wanted = index($0, start) == 1 && ($0 !~ /[Oo]n [a-z0-9 ]*:/ || index($0, " " arch)) }
+	/^#/ { wanted = $0 ~ start && ($0 !~ /[Oo]n [a-z0-9 ]*:/ || index($0, " " arch)) }
 	wanted && /^CONFIG_/ && !($1 in done) { printf " %s", $1; done[$1] }
 	' "$kernel_config" "$parts/guest.config" "$checkout/config"
 }
 
 check_config() {
-	needed=$(lacking 'Needed to start') wanted=$(lacking '')
+	choose_transport
+	needed=$(lacking "Needed to start|For $transport") wanted=$(lacking "[^F]|For $transport")
 	[ "$wanted" = "$needed" ] || say "this kernel lacks$wanted; cases may skip or fail for that"
 	[ -z "$needed" ] ||
 		die "the guest cannot start without$needed; merge config and tools/guest/guest.config"
@@ -113,22 +127,23 @@ module_files() (
 	done
 )
 
-# The modules that the guest needs to reach its shares, in loading order.
+# boot_modules TRANSPORT...: those that the guest needs to reach its shares, in loading order.
 boot_modules() {
-	for pair in VIRTIO_PCI:virtio_pci NET_9P_VIRTIO:9pnet_virtio 9P_FS:9p IPV6:ipv6; do
+	pairs='VIRTIO_PCI:virtio_pci IPV6:ipv6'
+	case $* in *9p*) pairs="$pairs NET_9P_VIRTIO:9pnet_virtio 9P_FS:9p" ;; esac
+	case $* in *virtiofs*) pairs="$pairs VIRTIO_FS:virtiofs" ;; esac
+	for pair in $pairs; do
 		! grep -qx "CONFIG_${pair%:*}=m" "$kernel_config" || module_files "${pair#*:}"
 	done | awk '!seen[$0]++'
 }
 
-# Sets from and package to the first release that has headers of the series $1, and to those.
-# Without a series, it is the guest's release and its usual kernel.
-find_series() {
-	for from in "${debian:-$(host_release)}" ${1:+$releases}; do
-		for meta in "linux-headers-$flavour" ${1:+"linux-headers-$1-$flavour"}; do
-			! package=$(dependencies "$arch" "$meta" "linux-headers-${1:-[0-9]*}[.-].*") || return 0
-		done
-	done
-	apt_failed "Debian has no Linux ${1:-in $from} for $arch"
+# The releases of the series $1 that Debian's $from has, newest first. Without a series, those of its
+# usual one.
+releases_of() {
+	series=${1:-$(dependencies "$arch" "linux-headers-$flavour" 'linux-headers-[0-9].*' |
+		sed 's/^linux-headers-\([0-9]*\.[0-9]*\).*/\1/')}
+	private_apt "$arch" apt-cache pkgnames "linux-headers-$series." |
+		sed -n "s/^linux-headers-\([0-9.+deb-]*-$flavour\)\$/\1/p" | sort -rV
 }
 
 # unpack_kernel DIR: for $release. The image may come in parts, with the release in their names.
@@ -144,22 +159,22 @@ unpack_kernel() {
 # fetch_kernel DIR SERIES
 fetch_kernel() {
 	need_apt "Debian's kernel"
-	find_series "$2"
+	for from in "${debian:-$(host_release)}" ${2:+$releases}; do
+		! candidates=$(releases_of "$2" | head -n 2 | grep .) || break
+	done
+	[ -n "$candidates" ] || apt_failed "Debian has no Linux ${2:-in $from} for $arch"
 	echo "$from" >"$1/from"
-	release=${package#linux-headers-}
 	# A mirror's index may be ahead of its files. Then the series' previous kernel will do.
-	if ! unpack_kernel "$1"; then
-		release=$(private_apt "$arch" apt-cache pkgnames "linux-headers-${release%.*}." |
-			sed -n "s/^linux-headers-\([0-9.+deb-]*-$flavour\)\$/\1/p" | sort -V |
-			grep -FxB 1 "$release" | grep -Fxv "$release") || exit 2
-		say "trying Linux $release instead"
-		unpack_kernel "$1" || exit
-	fi
+	for release in $candidates ''; do
+		[ -n "$release" ] || exit 2
+		! unpack_kernel "$1" || break
+		say "Linux $release could not be had"
+	done
 
 	# The other modules take 400 MB, and the guest has no use for them.
 	module_dir=$(find "$1" -type d -path "*/lib/modules/$release")
 	kernel_config=$(first_of "$1/boot/config-$release" "$module_dir/config")
-	boot_modules | while read -r file; do
+	boot_modules 9p virtiofs | while read -r file; do
 		mv "$file" "$module_dir"
 	done
 	rm -rf "$module_dir/kernel"

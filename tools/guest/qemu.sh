@@ -12,7 +12,7 @@ check_machine_options() {
 		esac
 	done
 	case $accel in
-	tcg) cpu=$tcg_cpu multiplier=10 ;;
+	tcg) cpu=$tcg_cpu machine=$machine$tcg_machine multiplier=10 ;;
 	kvm)
 		[ -z "$cross" ] || die "KVM cannot run an $arch guest on $host_arch"
 		[ -w /dev/kvm ] || die "--accel kvm needs write access to /dev/kvm"
@@ -34,23 +34,21 @@ start_qemu() {
 	# the kernel dies of an int3 that is no longer there.
 	threads=
 	[ "$accel" != tcg ] || [ "$cpus" = 1 ] || threads=,thread=single
+	# shellcheck disable=SC2086 # a list of options
 	env -C "$run" setpriv --pdeathsig KILL "$qemu" -M "$machine" -accel "$accel$threads" -cpu "$cpu" \
 		-smp "$cpus" -m "$memory" -nodefaults -no-user-config -nic none -display none \
 		-no-reboot -serial file:console -kernel image -initrd initramfs \
 		-append "console=$tty oops=panic panic=-1 no_timer_check probetest.guest=1$append" \
-		-fsdev local,id=host,path=/,security_model=none,readonly=on,multidevs=remap \
-		-device "virtio-9p-$bus,fsdev=host,mount_tag=host" \
-		-fsdev local,id=share,path=share,security_model=none \
-		-device "virtio-9p-$bus,fsdev=share,mount_tag=share" \
-		</dev/null >"$run/qemu.log" 2>&1 &
+		$shares </dev/null >"$run/qemu.log" 2>&1 &
 	qemu_pid=$!
 }
 
 stop_qemu() {
-	[ -n "$qemu_pid" ] || return 0
-	kill -KILL "$qemu_pid" 2>/dev/null || :
-	wait "$qemu_pid" 2>/dev/null || :
-	qemu_pid=
+	for pid in $qemu_pid $daemons; do
+		kill -KILL "$pid" 2>/dev/null || :
+		wait "$pid" 2>/dev/null || :
+	done
+	qemu_pid='' daemons=''
 }
 
 # $1 seconds, scaled by the multiplier.

@@ -32,7 +32,8 @@ find_root() {
 		sysroot=$entry busybox=$entry/bin/busybox
 	else
 		sysroot=
-		if ! busybox=$(command -v busybox) || readelf -l "$busybox" | grep -q INTERP; then
+		busybox=$(PATH=$PATH:/usr/sbin:/sbin; command -v busybox-static || command -v busybox) || :
+		if [ -z "$busybox" ] || readelf -l "$busybox" | grep -q INTERP; then
 			cached "busybox-$arch" fetch_busybox
 			busybox=$(find "$entry" -type f -path '*/bin/busybox')
 		fi
@@ -44,7 +45,7 @@ find_root() {
 }
 
 fetch_busybox() {
-	need_apt "a static busybox"
+	command -v apt-get >/dev/null || die "the guest needs a static busybox; $(installing busybox)"
 	unpack "$1" "$arch" busybox-static
 }
 

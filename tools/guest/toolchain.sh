@@ -23,7 +23,8 @@ with_toolchain() (
 	# shellcheck disable=SC2086 # a list of names
 	cached_system toolchain "$host_arch" $packages
 	[ "$(id -u)" = 0 ] && unshare=-m || unshare=-rm
-	unshare "$unshare" true || die "to use the compilers of $from, allow user namespaces or run as root"
+	unshare "$unshare" true || die "to use the compilers of $from, run as root or allow user namespaces" \
+		"(on Ubuntu: sysctl kernel.apparmor_restrict_unprivileged_userns=0)"
 	mkdir -p "$entry/usr/local" "$entry/usr/src"
 	# shellcheck disable=SC2016 # the inner shell expands them
 	exec unshare "$unshare" sh -euc 'for dir in local src; do

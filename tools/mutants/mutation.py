@@ -82,7 +82,7 @@ def mutate(text: str, edits: list[Edit]) -> str:
         matches = list(re.finditer(edit.find, text))
         if len(matches) != 1:
             raise ValueError(f"{edit.mutant}: its pattern fits {edit.file} {len(matches)} times;"
-                             f" unless its table has a line '# Linux X.Y', that is Linux {SERIES}'s")
+                             f" a table without a line '# Linux X.Y' is for Linux {SERIES}")
         found.append((matches[0], edit))
     limit = len(text)
     for match, edit in sorted(found, key=lambda pair: pair[0].span(), reverse=True):

@@ -36,6 +36,14 @@ not ok 2 ${cases[1]}
 not ok 3 ${cases[2]}" ]
 }
 
+is_confined() {
+	touch "$BATS_TEST_TMPDIR/file"
+	run -0 --separate-stderr "$guest" --exec 'ls /sys/class/net; mount -o remount,rw /.guest/host
+		test -f "$1/file" && ! rm "$1/file" && ! touch "$1/new"' -- "$BATS_TEST_TMPDIR"
+	[ "$output" = lo ]
+	[ "$(ls "$BATS_TEST_TMPDIR"/{file,new})" = "$BATS_TEST_TMPDIR/file" ]
+}
+
 @test "an oops fails the remaining cases and shows the console" {
 	crash_in_perf '*(volatile int *)8 = 0'
 	[[ $output == *"had an oops"*"# | "*"[crash]"* ]]
@@ -68,11 +76,20 @@ not ok 3 ${cases[2]}" ]
 
 # bats test_tags=slow
 @test "the guest has no network and cannot write the host's files" {
-	touch "$BATS_TEST_TMPDIR/file"
-	run -0 --separate-stderr "$guest" --exec 'ls /sys/class/net; mount -o remount,rw /.guest/host
-		test -f "$1/file" && ! rm "$1/file" && ! touch "$1/new"' -- "$BATS_TEST_TMPDIR"
-	[ "$output" = lo ]
-	[ "$(ls "$BATS_TEST_TMPDIR"/{file,new})" = "$BATS_TEST_TMPDIR/file" ]
+	is_confined
+}
+
+# bats test_tags=slow
+@test "so it is with a QEMU that has no 9p, where the cases pass too" {
+	qemu_without_9p
+	is_confined
+	run -0 --separate-stderr "$guest" -- --no-skip "${cases[@]}" kprobe_instructions
+}
+
+@test "an x86 guest has the protections of a real CPU" {
+	[ "$(uname -m)" = x86_64 ] || skip "this is another architecture"
+	run -0 --separate-stderr "$guest" --exec 'grep -m 1 ^flags /proc/cpuinfo | grep -owE "nx|smep|smap|umip|ospke"'
+	[ "${#lines[@]}" = 5 ]
 }
 
 # bats test_tags=slow

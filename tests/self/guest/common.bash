@@ -22,3 +22,21 @@ fake_package() {
 		cat - "$checkout/config" "$checkout/tools/guest/guest.config" >"$1/boot/config-0.0"
 	echo "no kernel" >"$1/boot/vmlinuz-0.0"
 }
+
+# Puts a QEMU in PATH that is built as RHEL's is.
+qemu_without_9p() {
+	local qemu
+	qemu=qemu-system-$(uname -m | sed s/ppc64le/ppc64/)
+
+	mkdir -p "$BATS_TEST_TMPDIR/bin"
+	cat >"$BATS_TEST_TMPDIR/bin/$qemu" <<-END
+		#!/bin/sh
+		case "\$*" in
+		'-device help') $(command -v "$qemu") "\$@" | grep -v 9p ;;
+		*-fsdev*) exit 1 ;;
+		*) exec $(command -v "$qemu") "\$@" ;;
+		esac
+	END
+	chmod +x "$BATS_TEST_TMPDIR/bin/$qemu"
+	PATH=$BATS_TEST_TMPDIR/bin:$PATH
+}

@@ -49,15 +49,35 @@ refused() {
 @test "a package may keep its kernel beside the modules" {
 	modules=$package/usr/lib/modules/0.0
 	mkdir -p "$modules"
-	grep -v 9P_FS "$package/boot/config-0.0" >"$modules/config"
+	grep -v -e 9P_FS -e VIRTIO_FS "$package/boot/config-0.0" >"$modules/config"
 	rm "$package"/boot/*
 	refused "has no vmlinuz for 0.0" --kernel "$package"
 	touch "$modules/vmlinuz"
 	refused "without CONFIG_9P_FS;" --kernel "$package"
 }
 
+@test "a package may have its configuration among its headers, as on Arch" {
+	mkdir -p "$package/usr/lib/modules/0.0/build"
+	mv "$package/boot/config-0.0" "$package/usr/lib/modules/0.0/build/.config"
+	rm "$package"/boot/*
+	refused "has no vmlinuz for 0.0" --kernel "$package"
+}
+
+@test "of several kernels in a folder, the running one is taken" {
+	touch "$package/boot/config-0.1"
+	refused "more than one kernel" --kernel "$package"
+	cp "$package/boot/config-0.0" "$package/boot/config-$(uname -r)"
+	refused "has no vmlinuz for $(uname -r)" --kernel "$package"
+}
+
+@test "a QEMU without 9p needs virtiofs in the kernel" {
+	qemu_without_9p
+	sed -i /VIRTIO_FS/d "$package/boot/config-0.0"
+	refused "without CONFIG_VIRTIO_FS;" --kernel "$package"
+}
+
 @test "a kernel that could not start is refused" {
-	sed -i /9P_FS/d "$package/boot/config-0.0"
+	sed -i '/9P_FS/d; /VIRTIO_FS/d' "$package/boot/config-0.0"
 	refused "without CONFIG_9P_FS;" --kernel "$package"
 	sed -i /SECCOMP_FILTER/d "$package/boot/config-0.0"
 	refused "lacks CONFIG_9P_FS CONFIG_SECCOMP_FILTER;" --kernel "$package"
