@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-# Programs that the harness itself uses. A system without a static C library goes without linger.
+# Programs that the harness itself uses.
 SUPPORT := $(addprefix $(FIXTURES)/support/,addr2line entry step)
 all: $(SUPPORT) $(FIXTURES)/support/linger $(FIXTURES)/support/lookups.so
 
@@ -15,9 +15,8 @@ $(SUPPORT): $(FIXTURES)/support/%: fixtures/%.c fixtures/parent.h $(SETTINGS)
 
 $(FIXTURES)/support/linger: fixtures/linger.c $(SETTINGS)
 	$(say) FIXTURE $(@F)
-	@$(call claim,$(OUT)/obj/linger.o)
-	$(Q)$(SUPPORT_CC) -O2 -c -o $(OUT)/obj/linger.o $<
-	$(Q)$(SUPPORT_CC) -static -s -o $@ $(OUT)/obj/linger.o 2>/dev/null || :
+	@$(claim)
+	$(Q)$(SUPPORT_CC) -O2 -fno-stack-protector -fno-pie -static -nostdlib -s -o $@ $<
 
 $(FIXTURES)/support/lookups.so: fixtures/lookups.c $(wildcard fixtures/self_report.[ch]) $(SETTINGS)
 	$(say) FIXTURE $(@F)

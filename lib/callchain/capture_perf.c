@@ -173,11 +173,6 @@ static const struct observation *trace(struct test *t, const struct route *route
 	struct strings argv = { .pool = t->pool };
 	struct perf_call *traced;
 
-	if (!file_exists(linger)) {
-		skip(t, "the compiler cannot link statically",
-		     "install the static C library and run make again");
-		return NULL;
-	}
 	strings_extend(&argv, route->without & LINGER ? NULL : LIST(linger));
 	strings_extend(&argv, workload->argv);
 	traced = run_workload(t, route, workload->probes, argv.items);

@@ -113,7 +113,8 @@ set -f
 	done
 	if grep -q '"/support/linger' recipe; then
 		add_source linger.c
-		printf 'enter "$dir"/support\nstep cc -static ../src/linger.c -o linger\n'
+		echo 'enter "$dir"/support'
+		echo step cc -O2 -fno-stack-protector -fno-pie -static -nostdlib ../src/linger.c -o linger
 	fi
 	sed '1s/.*//' recipe
 } >run.sh
