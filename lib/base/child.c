@@ -73,15 +73,20 @@ static void ask_for_usual_layout(void)
 	personality(PER_LINUX);
 }
 
+/* One byte is too little for a file, and the only limit that stops a pipe to a crash reporter. */
+static int forbid_core_dumps(void)
+{
+	return setrlimit(RLIMIT_CORE, &(struct rlimit){ 1, 1 }) &&
+	       setrlimit(RLIMIT_CORE, &(struct rlimit){ 0, 0 });
+}
+
 static int set_up(const struct command *command, int out, int err)
 {
-	const struct rlimit no_core = { 0, 0 };
-
 	if (command->foreground)
 		return dup2(STDERR_FILENO, STDOUT_FILENO) < 0;
 	ask_for_usual_layout();
 	/* A chroot may have no /dev/null, and perf takes a pipe for its input. */
-	return setpgid(0, 0) || setrlimit(RLIMIT_CORE, &no_core) ||
+	return setpgid(0, 0) || forbid_core_dumps() ||
 	       dup2(memfd_create("empty", MFD_CLOEXEC), STDIN_FILENO) < 0 ||
 	       dup2(out, STDOUT_FILENO) < 0 || dup2(err, STDERR_FILENO) < 0;
 }

@@ -5,7 +5,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <fts.h>
-#include <ftw.h>
 #include <libgen.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -138,17 +137,20 @@ const char *dir_name(struct pool *pool, const char *path)
 	return dirname(pool_strdup(pool, path));
 }
 
-static int remove_one(const char *path, const struct stat *st, int type, struct FTW *walk)
-{
-	(void)st, (void)type, (void)walk;
-	return remove(path);
-}
-
+/* Only a folder is tested for being a mount: on an overlay, files have other device numbers. */
 int remove_tree(const char *path)
 {
-	if (nftw(path, remove_one, 16, FTW_DEPTH | FTW_PHYS | FTW_MOUNT) && errno != ENOENT)
-		return error_set(errno, "cannot remove %s", path);
-	return 0;
+	FTS *walk =
+		fts_open((char *const *)LIST(path), FTS_PHYSICAL | FTS_NOCHDIR | FTS_XDEV, NULL);
+	int ret = walk ? 0 : error_set(errno, "cannot remove %s", path);
+	const FTSENT *entry;
+
+	while (!ret && (entry = fts_read(walk)))
+		if (entry->fts_info != FTS_D && remove(entry->fts_path) && errno != ENOENT)
+			ret = error_set(errno, "cannot remove %s", entry->fts_path);
+	if (walk)
+		fts_close(walk);
+	return ret;
 }
 
 /* Links are kept: a program may look at the name that it was called by. */
