@@ -27,15 +27,25 @@ static const char *upper_bound(const char *range)
 	return dots ? dots + 2 : range;
 }
 
+static bool in_range(const char *range, const char *version)
+{
+	return version && version_compare(version, range) >= 0 &&
+	       version_compare(version, upper_bound(range)) <= 0;
+}
+
 static bool in_ranges(const struct strings *ranges, const char *version)
 {
-	if (!version_is_known(version))
+	struct pool *pool;
+	bool found = false;
+
+	if (!ranges->count || !version_is_known(version))
 		return true;
+	pool = pool_new(NULL);
 	for (size_t i = 0; i < ranges->count; i++)
-		if (version_compare(version, ranges->items[i]) >= 0 &&
-		    version_compare(version, upper_bound(ranges->items[i])) <= 0)
-			return true;
-	return !ranges->count;
+		found |= in_range(ranges->items[i], version) ||
+			 in_range(ranges->items[i], version_coming(pool, version));
+	pool_free(pool);
+	return found;
 }
 
 bool fault_applies(const struct fault *fault, const struct platform *platform)
@@ -44,8 +54,8 @@ bool fault_applies(const struct fault *fault, const struct platform *platform)
 
 	for (size_t i = 0; i < fault->arch.count; i++)
 		arch |= wildcard_match(fault->arch.items[i], platform->arch);
-	return arch && in_ranges(&fault->kernel, platform->kernel) &&
-	       in_ranges(&fault->perf, platform->perf);
+	return arch && in_ranges(&fault->kernel, platform->stable ?: platform->kernel) &&
+	       in_ranges(&fault->perf, version_of_perf(platform->perf, platform->kernel ?: ""));
 }
 
 bool fault_has_case(const struct fault *fault, const char *name)

@@ -29,6 +29,8 @@ struct faults {
 /* What is under test. Every range holds a version that is NULL or a vendor's. */
 struct platform {
 	const char *perf, *kernel, *arch;
+	/* What the kernel counts as, by version_of_kernel(); or NULL. */
+	const char *stable;
 };
 
 /* Adds the entries of one file. */

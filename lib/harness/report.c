@@ -124,14 +124,16 @@ static void print_list(struct report *report, const char *title, const struct st
 }
 
 static void print_version(struct report *report, const char *name, const char *version,
-			  const char *detail)
+			  const char *counts_as, const char *detail)
 {
 	const char *remark = "";
 
-	if (!version_is_known(version))
+	if (!version_is_known(counts_as))
 		remark = "; the version does not identify the code, so all its known faults apply";
 	else if (version_compare(version, OLDEST_TESTED) < 0)
 		remark = "; older than " OLDEST_TESTED ", the oldest that the suite has passed on";
+	else if (!equal(version, counts_as))
+		remark = pool_printf(report->pool, "; it counts as %s", counts_as);
 	tap_comment(report->log ?: stdout, pool_printf(report->pool, "%s: %s (%s)%s", name,
 						       version ?: "unknown", detail, remark));
 }
@@ -144,13 +146,14 @@ void report_start(struct report *report, const char *scratch, const struct perf_
 	report->rules->perf = perf;
 	platform->perf = perf->version;
 	prepare_to_print(report);
-	print_version(report, "Linux", platform->kernel, platform->arch);
+	print_version(report, "Linux", platform->kernel, platform->stable, platform->arch);
 	if (perf->problem) {
 		tap_comment(report->log ?: stdout,
 			    pool_printf(report->pool, "perf: cannot start: %s", perf->problem));
 		return;
 	}
-	print_version(report, "perf", perf->version, perf_find(report->pool));
+	print_version(report, "perf", perf->version,
+		      version_of_perf(perf->version, platform->kernel), perf_find(report->pool));
 	if (!plan_needs_perf(report->plan))
 		return;
 	print_list(report, "perf's features", &perf->built_in);

@@ -3,6 +3,8 @@
 
 #include <sys/utsname.h>
 
+#include "base/file.h"
+#include "base/version.h"
 #include "harness/builds.h"
 #include "harness/tap.h"
 
@@ -54,6 +56,9 @@ struct rules *rules_load(const struct plan *plan, const struct options *options)
 	uname(names);
 	rules->options = options;
 	rules->platform = (struct platform){ .kernel = names->release, .arch = names->machine };
+	rules->platform.stable =
+		version_of_kernel(pool, names->release, names->version,
+				  file_read(pool, "/proc/version_signature", NULL));
 	rules->faults.pool = rules->wanted.pool = rules->warnings.pool = pool;
 	if (read_faults(&rules->faults, suite_file(pool, "known-faults")))
 		return NULL;

@@ -167,6 +167,5 @@ const char *perf_pin(struct pool *pool, const struct perf_features *features, co
 
 bool perf_at_least(const struct perf_features *features, const char *release)
 {
-	return version_is_known(features->version) &&
-	       version_compare(features->version, release) >= 0;
+	return features->version && version_compare(features->version, release) >= 0;
 }

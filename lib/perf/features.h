@@ -29,7 +29,7 @@ const struct perf_features *perf_features_read(struct pool *pool, const char *an
  * NULL if this perf has no such setting or no such back end.
  */
 const char *perf_pin(struct pool *pool, const struct perf_features *features, const char *tag);
-/* False also if the version is not known, or is a vendor's. */
+/* False if perf gives no version. A vendor only adds to the release whose number it keeps. */
 bool perf_at_least(const struct perf_features *features, const char *release);
 
 #endif

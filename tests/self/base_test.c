@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Child processes, wildcards and private mounts. */
+/* Child processes, wildcards, versions and private mounts. */
 #include <fnmatch.h>
 #include <stdlib.h>
 
 #include "base/file.h"
 #include "base/isolate.h"
+#include "base/version.h"
 #include "harness/test.h"
 
 static void ends_as(struct test *t, const char *script, double seconds, int status, const char *how)
@@ -61,6 +62,26 @@ static void wildcards_agree_with_fnmatch(struct test *t)
 	}
 }
 
+static void finds_stable_version(struct test *t)
+{
+	/* uname -r, uname -v, /proc/version_signature, and the answer. */
+	static const char *const kernels[][4] = {
+		{ "6.1.0-59-amd64", "#1 SMP Debian 6.1.187-1 (2026-09-01)", NULL, "6.1.187" },
+		{ "6.8.0-31-generic", "#31-Ubuntu SMP", "Ubuntu 6.8.0-31.31-generic 6.8.1\n",
+		  "6.8.1" },
+		{ "6.1.0-mine", "#1 SMP Debian 6.12.9-1", NULL, "6.1.0-mine" },
+		{ "6.12.9+deb13-amd64", "#1 SMP Debian 6.12.9-1", NULL, "6.12.9+deb13-amd64" },
+		{ "7.3.0-rc3", "#1 SMP", "", "7.3.0-rc3" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(kernels); i++) {
+		const char *const *k = kernels[i];
+		const char *found = version_of_kernel(t->pool, k[0], k[1], k[2]);
+
+		check(t, equal(found, k[3]), "%s counts as %s", k[0], found);
+	}
+}
+
 /* As when /usr/lib/debug does not exist. */
 static void binds_to_missing_folder(struct test *t)
 {
@@ -88,6 +109,7 @@ static void define(struct suite *suite)
 	add_case(suite, (struct test_case){ .run = children_end }, "children-end");
 	add_case(suite, (struct test_case){ .run = children_get_text }, "children-get-text");
 	add_case(suite, (struct test_case){ .run = wildcards_agree_with_fnmatch }, "wildcards");
+	add_case(suite, (struct test_case){ .run = finds_stable_version }, "stable-version");
 	add_case(suite, (struct test_case){ .run = binds_to_missing_folder }, "bind");
 }
 
