@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Frames in generated code have the names that the program gives them in its perf map. */
+#include <sys/mman.h>
+
 #include "probetest.h"
 
 #define NAMED                                                                                      \
@@ -13,7 +15,10 @@ static void remove_map(void *path)
 
 static const struct probe *probe_target(struct test *t)
 {
-	return need_fixture(t, "generated") ?
+	const int protection = PROT_READ | PROT_WRITE | PROT_EXEC;
+
+	return need_fixture(t, "generated") && need_anonymous_code(t, protection, MAP_PRIVATE) &&
+			       need_anonymous_code(t, protection, MAP_SHARED) ?
 		       test_probe_function(t, "target", fixture_path(t, "generated"), "target",
 					   false) :
 		       NULL;
@@ -38,6 +43,9 @@ static void from_map(struct test *t)
 	if (!recorded || !must(t, report))
 		return;
 	pool_defer(t->pool, remove_map, (void *)reported(report->lines, "path"));
+	if (!reported_number(report->lines, "heap"))
+		explain(t,
+			"a security policy forbids code on the heap, so on_heap is in a mapping");
 	expect_first(t, &workload);
 }
 

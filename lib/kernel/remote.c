@@ -11,6 +11,7 @@
 #include "base/child.h"
 #include "base/clock.h"
 #include "fixture/copy.h"
+#include "fixture/features.h"
 #include "fixture/report.h"
 
 struct remote *remote_new(struct test *t, struct pool *pool)
@@ -79,6 +80,8 @@ bool remote_await(const struct remote *remote, struct remote_task *task, const c
 	report = self_report_parse(remote->pool, answer);
 	if (!must(t, report))
 		return false;
+	if (equal(report->lines->kind, "denied"))
+		return skip_executable_page(t);
 	if (equal(report->lines->kind, "died"))
 		return fail_as(t, "kernel.changed", "task %c dies of SIG%s %s", task->name,
 			       sigabbrev_np((int)reported_number(report->lines, "signal")), doing);

@@ -31,7 +31,7 @@ struct remote {
 	struct remote_task tasks[MAX_TASKS];
 };
 
-/* Every function here fails the case unless it succeeds. */
+/* Every function here fails the case unless it succeeds, or a policy makes it skip. */
 
 struct remote *remote_new(struct test *t, struct pool *pool);
 bool remote_start(const struct remote *remote, struct remote_task *task);
