@@ -75,7 +75,7 @@ static const struct outcome *add_with_perf(struct test *t, const struct fixture_
 static const struct probe_set *add_probes(struct test *t, const struct fixture_module *module,
 					  bool returns)
 {
-	const void **known = memo(t, "probes %d", returns);
+	const void **known = memo(t, "probes %d %d", t->route->source == NATIVE, returns);
 	struct probe_set *set;
 
 	if (*known)

@@ -25,6 +25,11 @@ static const char *config_of(struct test *t, const struct route *route)
 	return text_string(&config);
 }
 
+static bool hides_kernel_symbols(const struct route *route)
+{
+	return !(route->without & EXTRA_OPTIONS) && !route->kernel;
+}
+
 static const struct perf *set_up_perf(struct test *t, const struct route *route)
 {
 	const struct perf *fresh = test_perf(t);
@@ -32,7 +37,7 @@ static const struct perf *set_up_perf(struct test *t, const struct route *route)
 	struct perf *perf;
 
 	if (!fresh || !must(t, !perf_configure(t->pool, fresh, config_of(t, route))) ||
-	    !must(t, route->without & EXTRA_OPTIONS || route->kernel || !hide_kernel_symbols(t)))
+	    !must(t, !hides_kernel_symbols(route) || !hide_kernel_symbols(t)))
 		return NULL;
 	perf = pool_copy(t->pool, fresh, sizeof(*fresh));
 	strings_extend(&env, fresh->env);
@@ -42,12 +47,21 @@ static const struct perf *set_up_perf(struct test *t, const struct route *route)
 	return perf;
 }
 
+/* All that set_up_perf() goes by. */
+static const char *set_up_key(struct test *t, const struct route *route)
+{
+	return pool_printf(t->pool, "%d [%s] [%s] %s", hides_kernel_symbols(route),
+			   shell_words(t->pool, route->env ?: LIST(NULL)),
+			   shell_words(t->pool, route->launcher ?: LIST(NULL)),
+			   config_of(t, route));
+}
+
 struct perf_call *call_perf(struct test *t, const struct route *route,
 			    const struct perf_call *after, const char *const *args)
 {
 	const char *who = pool_printf(t->pool, "perf %s", args[0]);
 	const char *tags = route_key(t, route, "");
-	const void **known = memo(t, "perf %p %s %s", (const void *)after, config_of(t, route),
+	const void **known = memo(t, "perf %p %s %s", (const void *)after, set_up_key(t, route),
 				  shell_words(t->pool, args));
 	struct perf_call *call = (struct perf_call *)*known;
 

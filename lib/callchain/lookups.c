@@ -53,11 +53,14 @@ const char *test_libc(struct test *t, const char *program, const char *function)
 	return libc ? *known : NULL;
 }
 
-/* The stacks from which the program calls libc to look an address up. A static one reports none. */
+/*
+ * The stacks from which the program calls libc to look an address up. It reports none if it is
+ * static, or if a policy such as AppArmor's for ping lets it map no library of ours.
+ */
 static const struct reported_calls *lookups_of(struct test *t, const char *const *argv)
 {
 	static const struct reported_calls none;
-	const void **known = memo(t, "lookups of %s", argv[0]);
+	const void **known = memo(t, "lookups of %s", shell_words(t->pool, argv));
 	/* The path of a preloaded library may have no blank or colon. */
 	const struct command command = { .argv = argv,
 					 .env = LIST("LD_PRELOAD=./lookups.so"),
@@ -137,6 +140,14 @@ static void check_sample(struct test *t, const struct route *route, struct expec
 			      seen);
 }
 
+static bool perf_can_read(struct test *t, const struct route *route, const struct object *program)
+{
+	return route->source == NATIVE || !object_section(program, ".gnu_debugdata") ||
+	       list_has(test_perf_features(t)->built_in.items, "lzma") ||
+	       skip(t, "the program has MiniDebugInfo, and perf was built without lzma",
+		    "build it with lzma");
+}
+
 void expect_lookups(struct test *t, const struct route *route, const struct workload *workload,
 		    const char *const *pattern)
 {
@@ -151,10 +162,17 @@ void expect_lookups(struct test *t, const struct route *route, const struct work
 	/* The fp cases have made all the recordings, and reading libc's DWARF takes a while. */
 	if (route->source == NATIVE && route->unwinder == DWARF)
 		test_release_probes(t);
-	seen = program ? observe(t, route, workload) : NULL;
+	seen = program && perf_can_read(t, route, program) ? observe(t, route, workload) : NULL;
 	if (!seen || !expect_sample_count(t, route, seen->count, hits->count))
 		return;
 	reported = !calls->count;
+	if (!calls->count)
+		explain(t,
+			"%s does not report its calls, so the recorder's chains are taken on trust: it %s",
+			base_name(program->path),
+			object_interpreter(program) ?
+				"ignores LD_PRELOAD, as under an AppArmor profile, or calls libc in another way" :
+				"is static");
 	for (size_t i = 0; i < hits->count; i++) {
 		const struct hit *hit = &hits->hits[i];
 		const struct reported_call *call = call_behind(calls, &hit->dwarf);

@@ -19,7 +19,7 @@
 
 struct relay_run {
 	struct perf perf;
-	const char *path;
+	const char *path, *event;
 	const struct outcome *outcome;
 };
 
@@ -41,6 +41,7 @@ static bool start_relay(struct test *t, const struct task_samples *way, struct r
 	strings_extend(&options, way->options);
 	recording.options = options.items;
 	perf.launcher = way->attach ? LIST(run->path) : NULL;
+	run->event = *recording.events;
 	return probe &&
 	       must(t, (run->outcome = perf_run(t->pool, &perf,
 						perf_recording_args(t->pool, &recording))));
@@ -48,9 +49,9 @@ static bool start_relay(struct test *t, const struct task_samples *way, struct r
 
 static const struct relay_run *run_relay(struct test *t, const struct task_samples *way)
 {
-	const void **known = memo(t, "relay %d %s %p", way->trace, way->attach ?: "",
-				  (const void *)way->options);
 	const char *fixture = fixture_path(t, "relay");
+	const void **known = memo(t, "relay %s %d %d %s %p", fixture, way->trace, !!way->replaced,
+				  way->attach ?: "", (const void *)way->options);
 	const struct perf *perf = *known ? NULL : test_perf(t);
 	struct relay_run run;
 
@@ -60,9 +61,9 @@ static const struct relay_run *run_relay(struct test *t, const struct task_sampl
 	 * perf's cache keeps a link to the file, so one to be replaced is this run's own. To
 	 * attach, perf reads the path from /proc, where a blank is no end.
 	 */
-	run = (struct relay_run){ *perf,
-				  .path = pool_printf(t->pool, "%s/my (own) bin/relay",
-						      way->replaced ? perf->dir : t->scratch) };
+	run = (struct relay_run){ *perf, .path = pool_printf(t->pool, "%s/%s/my (own) bin/relay",
+							     way->replaced ? perf->dir : t->scratch,
+							     t->build->name) };
 	if ((!file_exists(run.path) && !test_copy(t, fixture, run.path)) ||
 	    !start_relay(t, way, &run))
 		return NULL;
@@ -77,8 +78,8 @@ static const char *line_for(struct test *t, const struct task_samples *way,
 {
 	/* perf trace cuts names short. */
 	if (way->trace)
-		return pool_printf(t->pool, "* %.14s*/%s %s:touch(*)", reported(hit, "name"),
-				   reported(hit, "tid"), t->group);
+		return pool_printf(t->pool, "* %.14s*/%s %s(*)", reported(hit, "name"),
+				   reported(hit, "tid"), run->event);
 	return pool_printf(t->pool, "%s %s/%s [%s] * %s (%s)", reported(hit, "name"),
 			   reported(hit, "pid"), reported(hit, "tid"), reported(hit, "cpu"),
 			   way->replaced ?: "touch",

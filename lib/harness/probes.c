@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "harness/probes.h"
 
+#include <inttypes.h>
 #include <pthread.h>
 #include <string.h>
 
@@ -74,13 +75,36 @@ static void add_to_recipes(struct test *t, const struct probe *probe, const stru
 	}
 }
 
+/* The kernel would append to an event of the same name, so later ones get a number. */
+static const char *unused_name(struct test *t, const char *name)
+{
+	const char *unused = name;
+	const void **taken;
+
+	for (unsigned int number = 2; *(taken = memo(t, "event %s", unused)); number++)
+		unused = pool_printf(t->pool, "%s_%u", name, number);
+	*taken = t;
+	return unused;
+}
+
+static const char *sites_key(struct pool *pool, const struct sites *sites)
+{
+	struct text key = { .pool = pool };
+
+	for (const struct site *site = sites->items; site < sites->items + sites->count; site++)
+		text_printf(&key, "%s:%" PRIx64 "(%" PRIx64 ") %s\n", site->path, site->offset,
+			    site->semaphore, site->arguments ?: "");
+	return text_string(&key);
+}
+
 const struct probe *test_probe(struct test *t, const char *name, const struct sites *sites,
 			       bool on_return)
 {
-	const void **known = memo(t, "probe %s", name);
+	const void **known = memo(t, "probe %s %d %s", name, on_return, sites_key(t->pool, sites));
 
 	if (!*known) {
-		const struct probe *probe = probe_add(t->pool, t->group, name, sites, on_return);
+		const struct probe *probe =
+			probe_add(t->pool, t->group, unused_name(t, name), sites, on_return);
 
 		if (must(t, probe && !probe_hold(holds_of(t)->pool, probe)))
 			*known = probe;

@@ -15,7 +15,7 @@ struct workload {
 	const char *const *argv;
 };
 
-/* The batch's event called @name, which the first call makes of @sites. */
+/* The batch's event of these @sites. It is called @name, with a number if another has that name. */
 const struct probe *test_probe(struct test *t, const char *name, const struct sites *sites,
 			       bool on_return);
 /* The same for the entry, or the return, of one function. */

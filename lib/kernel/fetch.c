@@ -152,7 +152,7 @@ static bool run_once(struct test *t, struct subject *s, const char *arguments)
 const struct fetched_hit *test_fetch(struct test *t, enum probe_kind kind,
 				     const struct fetch *fetches, size_t count)
 {
-	const void **known = memo(t, "fetch %d", kind);
+	const void **known = memo(t, "fetch %d %p %zu", kind, (const void *)fetches, count);
 	struct text arguments = { .pool = t->pool };
 	struct subject s = { .kind = kind };
 

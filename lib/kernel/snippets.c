@@ -84,7 +84,7 @@ static bool set_probes(struct test *t, struct object *program, struct snippets *
 
 const struct snippets *test_snippets(struct test *t, const char *name)
 {
-	const void **known = memo(t, "snippets %s", name);
+	const void **known = memo(t, "snippets %s", fixture_path(t, name));
 	struct object *program = *known ? NULL : private_object(t, name);
 	struct snippets *s;
 

@@ -234,7 +234,8 @@ static const struct value_recording *recording_of(struct test *t, const struct a
 {
 	/* A reproducer should have no probe that it does not need. */
 	const char *wanted = t->reproducing ? c->topic : "*";
-	const void **known = memo(t, "values %s %d %s", t->build->name, c->printer, wanted);
+	const void **known = memo(t, "values %s %p %d %s", fixture_path(t, c->program),
+				  (const void *)c->all, c->printer, wanted);
 	struct strings topics = { .pool = t->pool };
 	const struct probe_session *s;
 

@@ -80,7 +80,9 @@ hide_debug_files() {
 # private_copy PROGRAM OLD NEW COPY: perf names events after files and functions, so a copy has
 # names that no other event has.
 private_copy() {
-	sed "s/$2/$3/g" "$1" >"$4" && chmod +x "$4" || exit 2
+	cp "$1" "$4" || exit 2
+	! readelf -t "$4" | grep -qE 'COMPRESSED|\.zdebug' || objcopy --decompress-debug-sections "$4"
+	sed -i "s/$2/$3/g" "$4" || exit 2
 }
 
 # offset_of FILE SYMBOL[#N]+OFFSET: the position in FILE, by nm and the program headers. N counts
