@@ -15,22 +15,25 @@
 /* Longer than the function. The resolver tells where it ends. */
 #define MAX_LINE 20
 
-static const char *find_vmlinux(struct pool *pool)
+/* Where perf looks, and where openSUSE has it. */
+static const char *const *places(struct pool *pool, const char *release)
 {
 	const char *named = getenv("VMLINUX");
-	struct utsname kernel;
+	struct strings paths = { .pool = pool };
 
-	if (named && *named)
-		return named;
-	uname(&kernel);
-	for (const char *const *path =
-		     LIST(pool_printf(pool, "/usr/lib/debug/boot/vmlinux-%s", kernel.release),
-			  pool_printf(pool, "/boot/vmlinux-%s", kernel.release),
-			  pool_printf(pool, "/lib/modules/%s/build/vmlinux", kernel.release));
-	     *path; path++)
-		if (file_exists(*path))
-			return *path;
-	return NULL;
+	strings_extend(
+		&paths,
+		named && *named ?
+			LIST(named) :
+			LIST("vmlinux", "/boot/vmlinux",
+			     pool_printf(pool, "/boot/vmlinux-%s", release),
+			     pool_printf(pool, "/usr/lib/debug/boot/vmlinux-%s", release),
+			     pool_printf(pool, "/lib/modules/%s/build/vmlinux", release),
+			     pool_printf(pool, "/usr/lib/debug/lib/modules/%s/vmlinux", release),
+			     pool_printf(pool, "/usr/lib/debug/boot/vmlinux-%s.debug", release),
+			     pool_printf(pool, "/usr/lib/debug/usr/lib/modules/%s/vmlinux.debug",
+					 release)));
+	return paths.items;
 }
 
 static bool is_running(struct pool *pool, const struct object *vmlinux)
@@ -44,26 +47,41 @@ static bool is_running(struct pool *pool, const struct object *vmlinux)
 	return notes && len > 0 && memmem(notes, size, id, (size_t)len);
 }
 
-static const struct probe_session *probe_vmlinux(struct test *t)
+/* A place may hold another kernel, a stripped one, or a compressed image. */
+static const char *find_vmlinux(struct test *t)
 {
-	static const char remedy[] = "name the running kernel's, with DWARF, in VMLINUX";
-	const char *path = find_vmlinux(t->pool);
-	struct object *vmlinux;
+	const char *reason = "there is no vmlinux";
+	struct utsname kernel;
 	Dwarf_Addr bias;
 
-	if (!file_exists(KPROBE_EVENTS))
-		skip(t, "the kernel has no kprobes", "use tools/guest.sh");
-	else if (!path)
-		skip(t, "there is no vmlinux", remedy);
-	else if (!(vmlinux = test_object(t, path)))
-		return NULL;
-	else if (!is_running(t->pool, vmlinux))
-		skip(t, "the vmlinux is not the running kernel's", remedy);
-	else if (!object_dwarf(vmlinux, &bias))
-		skip(t, "the vmlinux has no DWARF", remedy);
-	else
-		return probe_file(t, path, NULL);
+	uname(&kernel);
+	for (const char *const *path = places(t->pool, kernel.release); *path; path++) {
+		const struct object *vmlinux = objects_get(t->objects, *path);
+
+		if (!vmlinux && equal(*path, getenv("VMLINUX")) && !must(t, vmlinux))
+			return NULL;
+		if (!vmlinux)
+			note(t, "%s", error_text());
+		else if (!is_running(t->pool, vmlinux))
+			reason = "the vmlinux is not the running kernel's";
+		else if (!object_dwarf(vmlinux, &bias))
+			reason = "the vmlinux has no DWARF";
+		else
+			return vmlinux->path;
+	}
+	skip(t, reason, "name the running kernel's, with DWARF, in VMLINUX");
 	return NULL;
+}
+
+static const struct probe_session *probe_vmlinux(struct test *t)
+{
+	const char *path = NULL;
+
+	if (file_exists(KPROBE_EVENTS))
+		path = find_vmlinux(t);
+	else
+		skip(t, "the kernel has no kprobes", "use tools/guest.sh");
+	return path ? probe_file(t, path, NULL) : NULL;
 }
 
 /* Each line is added once for the batch. */
