@@ -22,6 +22,18 @@ static void by_llvm_addr2line(struct test *t)
 	expect_shares(t);
 }
 
+/* What follows the remainder is a finding of its own, which cannot hide a wrong share. */
+static void remainder_is_plain(struct test *t)
+{
+	struct shares_view plain = *(const struct shares_view *)t->data;
+
+	expect_shares(t);
+	plain.view.lines = LIST(NULL);
+	plain.view.never = "[...] ";
+	test_route(t)->tags = "remainder";
+	expect_shares_view(t, &plain);
+}
+
 #define REPORT(...) LIST("report", "--stdio", "-q", __VA_ARGS__)
 #define SELF(...) REPORT("--no-children", __VA_ARGS__)
 #define SELF_BY(...) SELF("-g", "none", "-s", __VA_ARGS__)
@@ -93,8 +105,11 @@ const struct test_case cases[] = {
 	    SOME(SELF("-s", "comm", "-g", "graph,12,caller,function,count"), "main",
 		 "|--9--relay (inlined)", "| aside", "|--5--other_enter", "| target",
 		 "*--3--first_enter", "*target")),
-	ROW("fractal", SOME(SELF("-s", "sym", "-g", "fractal,20,callee,function"),
-			    "|--45.45%--other_enter", "|--27.27%--first_enter", "--27.27%--[...]")),
+	{ "fractal", remainder_is_plain,
+	  &(const struct shares_view){ SOME(SELF("-s", "sym", "-g", "fractal,20,callee,function"),
+					    "|--45.45%--other_enter", "|--27.27%--first_enter",
+					    "--27.27%--[...]*") },
+	  NEED_OWN_DEBUG_FILES, .routes = "script.dwarf", .in_build = "gcc-O0-nopie-dwarf4" },
 	ROW("flat", SOME(SELF("-s", "sym", "-g", "flat,0,caller,count"), "5", "main", "other_enter",
 			 "target", "3", "first_enter", "9", "main", "relay (inlined)", "aside")),
 	{ "llvm-addr2line", by_llvm_addr2line,

@@ -168,3 +168,12 @@ bool starts_line_row(const struct object *object, uint64_t address)
 	       !dwarf_lineaddr(dwarf_getsrc_die(&unit, address - bias), &start) &&
 	       start == address - bias;
 }
+
+bool aranges_lack(const struct object *object, uint64_t address)
+{
+	Dwarf_Addr bias = 0;
+	Dwarf *dwarf = object_dwarf(object, &bias);
+	Dwarf_Die unit;
+
+	return dwarf && !dwarf_addrdie(dwarf, address - bias, &unit);
+}

@@ -22,6 +22,9 @@ struct scopes {
 
 const struct scopes *scopes_at(struct object *object, uint64_t address);
 
+/* Whether the file has DWARF, but libdw finds no unit for @address by itself. */
+bool aranges_lack(const struct object *object, uint64_t address);
+
 /* Whether a row of the line table, and so an instruction, starts at @address. */
 bool starts_line_row(const struct object *object, uint64_t address);
 

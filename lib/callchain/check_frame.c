@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "binary/demangle.h"
+#include "binary/scopes.h"
 #include "callchain/addr2line.h"
 #include "callchain/findings.h"
 
@@ -20,6 +21,24 @@ static const char *key_at(const struct chain_findings *f, const char *key, const
 	return tagged(f->t, key, pc_cfi_row(pc, &row) ? NULL : "no-cfi");
 }
 
+/* The same for a finding about lines or inlined frames. */
+static const char *dwarf_key_at(const struct chain_findings *f, const char *key,
+				const struct pc *pc)
+{
+	uint64_t address;
+
+	if (pc_locate(pc, &address) && aranges_lack(pc->object, address))
+		key = tagged(f->t, key, "no-aranges");
+	return key_at(f, key, pc);
+}
+
+static bool is_signal_trampoline(const struct pc *pc)
+{
+	struct cfi_row row;
+
+	return pc_signal_return(pc) || (pc_cfi_row(pc, &row) && row.signal_frame);
+}
+
 static void report_name(struct chain_findings *f, struct diff_row *row)
 {
 	const struct expected_frame *expected = row->expected;
@@ -30,7 +49,7 @@ static void report_name(struct chain_findings *f, struct diff_row *row)
 		cause = expected->pc->after_call && !is_at_start(&expected->frame) ?
 				"after-call" :
 				"before-signal";
-	if (cause && !expected->pc->after_call && !pc_signal_return(expected->pc))
+	if (cause && !expected->pc->after_call && !is_signal_trampoline(expected->pc))
 		key = "frame.name interrupted";
 	key = key_at(f, tagged(f->t, key, cause), expected->pc);
 	if (!row->seen->symbol && object && object_section(object, ".gnu_debugdata"))
@@ -117,7 +136,7 @@ static void check_line(struct chain_findings *f, struct diff_row *row)
 		key = "frame.line no-line";
 	else if (!equal(base_name(seen->file), base_name(right->file)))
 		key = "frame.line other-source";
-	add_finding(f, row, key_at(f, key, expected->pc), cause,
+	add_finding(f, row, dwarf_key_at(f, key, expected->pc), cause,
 		    "gives the line %s:%u to %s, which is at %s:%u",
 		    seen->file ? base_name(seen->file) : "??", seen->line, expected->label,
 		    base_name(right->file), right->line);
@@ -216,7 +235,7 @@ void check_inlined(struct chain_findings *f, struct diff_row *row, const struct 
 		cause = "addr2line-too";
 	else if (pc->after_call && is_inlined_after_call(f->pool, pc, frame) == !!row->seen)
 		cause = "after-call";
-	add_finding(f, row, key_at(f, key, pc), cause,
+	add_finding(f, row, dwarf_key_at(f, key, pc), cause,
 		    row->seen ? "has a false frame %s" : "lost the inlined frame %s",
 		    frame_text(f->pool, frame));
 }

@@ -267,6 +267,7 @@ const struct term finding_tags[] = {
 	{ "cfi-step", "the CFI changes between the probe and the address reported for it" },
 	{ "frame-incomplete", "the probe is in the prologue or the epilogue" },
 	{ "repeated", "it is the probed function again" },
+	{ "remainder", "it is the [...] that stands for the chains below perf report's threshold" },
 
 	/* Who made a call chain, and how. */
 	{ "recorder", "our own recorder made it" },

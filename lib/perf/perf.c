@@ -41,6 +41,12 @@ struct perf *perf_new(struct pool *pool, const char *scratch)
 				  "PERF_CONFIG", "PERF_CONFIG_NOGLOBAL", "PERF_BUILDID_DIR",
 				  "PERF_PAGER=cat", "XDG_CONFIG_HOME", "XDG_CACHE_HOME",
 				  "DEBUGINFOD_URLS=", "LD_PRELOAD", "LC_ALL=C", "LANGUAGE"));
+	/*
+	 * glibc then fills new memory with 0xfe and freed memory with 0x01, so a perf that reads
+	 * either goes wrong in every run. What passes through the tcache would not be filled.
+	 */
+	strings_extend(&env,
+		       LIST("MALLOC_PERTURB_=1", "GLIBC_TUNABLES=glibc.malloc.tcache_count=0"));
 	perf->env = env.items;
 	return perf;
 }

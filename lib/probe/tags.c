@@ -7,6 +7,7 @@
 #include "binary/debugfile.h"
 #include "binary/demangle.h"
 #include "binary/source.h"
+#include "binary/scopes.h"
 #include "harness/kinds.h"
 
 struct subject {
@@ -255,11 +256,7 @@ static bool offset_differs(const struct subject *s)
 
 static bool lacks_aranges(const struct subject *s)
 {
-	Dwarf_Addr bias = 0;
-	Dwarf *dwarf = object_dwarf(s->object, &bias);
-	Dwarf_Die unit;
-
-	return s->instance && !dwarf_addrdie(dwarf, s->address - bias, &unit);
+	return s->instance && aranges_lack(s->object, s->address);
 }
 
 static const struct {
