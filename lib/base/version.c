@@ -50,7 +50,7 @@ const char *version_of_kernel(struct pool *pool, const char *release, const char
 	if (!zero || !stable)
 		return release;
 	stable += *stable == ' ';
-	if (strncmp(stable, release, (size_t)(zero + 1 - release)))
+	if (strncmp(stable, release, (size_t)(zero + 1 - release)) != 0)
 		return release;
 	return pool_strndup(pool, stable, strspn(stable, "0123456789."));
 }
