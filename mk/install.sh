@@ -42,25 +42,6 @@ sign() {
 	find "$1" -type f ! -name $sums -printf '%P\n' | sort | checksums "$1" >"$1/$sums"
 }
 
-# What release 0.1 put into the folder. People edit its text files, so those must be as it left them.
-released_checksums() {
-	if [ "$verb" = gen_tar ]; then
-		for archive in "$dest"/kselftest.tar*; do
-			[ "$(tar --force-local -tf "$archive" 2>/dev/null | cut -d / -f 1 | uniq)" != probetest ] ||
-				printf '%s\n' "${archive##*/}"
-		done | checksums "$dest"
-	elif [ -f "$dest/tools/runner" ] && [ -f "$dest/fixtures/builds" ] && [ -f "$dest/config" ]; then
-		"$mk/released.sh" "$dest" | sed -n 's/^f //p' |
-			grep -vx -e known-faults -e run_tests.sh -e output.log | checksums "$dest"
-		cat <<-END
-			17c97de9f7b3deddde858ef4b2c6c5ee5643f6cd  config
-			ff318a891cc10a982ed6610311b55270ebbbbe03  known-faults
-			7861e6cac12921d39e87d272889a1a402ae10ac7  run_tests.sh
-			f8f62b151571a6cbcf3e9a8e250d83deb1d577a0  settings
-		END
-	fi
-}
-
 # Whether the folder has a file there that no symbolic link leads to.
 is_plain() {
 	[ -f "$dest/$1" ] && [ ! -L "$dest/$1" ] || return
@@ -76,8 +57,6 @@ find_intact() {
 		cat "$dest/$sums"
 	elif [ -e "$dest/$sums" ] || [ -L "$dest/$sums" ]; then
 		not_ours $sums
-	else
-		released_checksums
 	fi >"$work/old"
 	while read -r _ path; do
 		case /$path/ in */../* | //*) continue ;; esac

@@ -93,14 +93,11 @@ claim() {
 	fi
 }
 
-# Whether the folder has a list. One that release 0.1 built gets its list here.
+# Whether the folder has a list.
 is_ours() {
 	[ ! -L "$list" ] || not_ours .probetest
 	if [ -s "$list" ]; then
 		[ "$(head -n 1 "$list")" = 'f .probetest' ] || not_ours .probetest
-	elif [ -f "$root/obj/fixture-settings" ] ||
-		grep -qs -e '-std=gnu11 -D_GNU_SOURCE -Ilib -Wall -Wextra' "$root/obj/settings"; then
-		{ echo 'f .probetest' && "$checkout/mk/released.sh" "$root"; } >"$list"
 	else
 		for name; do
 			[ -z "$(present "$name" -prune)" ] || not_ours "$name"

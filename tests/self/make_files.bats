@@ -4,22 +4,6 @@
 # shellcheck source=tests/self/small_checkout.bash
 source "$BATS_TEST_DIRNAME/small_checkout.bash"
 
-# Puts release 0.1's makefiles and text files into the checkout.
-use_release() {
-	git -C "$TOP" archive -o "$TMP/old.tar" ea09351 Makefile mk fixtures/build.sh \
-		fixtures/module/build.sh tests/known-faults run_tests.sh config settings ||
-		skip "needs git and the project's history"
-	cp -a . "$TMP/new"
-	rm -r mk
-	for name in entry step linger; do cp fixtures/one.c fixtures/$name.c; done
-	tar -xf "$TMP/old.tar"
-	printf 'row\tgcc\tplain\t-O0\n' >fixtures/builds
-}
-
-use_today() {
-	cp -R "$TMP/new/." .
-}
-
 @test "clean removes all of a build, and leaves an empty folder that was there before" {
 	mkdir ../out
 	for out in build ../out; do
@@ -127,22 +111,6 @@ use_today() {
 	mine ../to/kselftest-packages/kselftest.tar.xz
 	run -2 make gen_tar INSTALL_PATH=../to FORMAT=.xz
 	still_mine ../to/kselftest-packages/kselftest.tar.xz
-}
-
-@test "what release 0.1 built, installed and packed is ours" {
-	use_release
-	make -s install INSTALL_PATH=../to ROWS=none
-	make -s install gen_tar INSTALL_PATH=../edited
-	mine ../edited/known-faults build/fixtures/row/notes ../to/tools/notes
-	use_today
-	make -s install INSTALL_PATH=../to
-	[ ! -e ../to/fixtures/row/missing ]
-	make -s gen_tar INSTALL_PATH=../edited
-	run -2 make install INSTALL_PATH=../edited
-	make -s clean
-	run -0 find build -type f ! -name .probetest
-	[ "$output" = build/fixtures/row/notes ]
-	still_mine ../edited/known-faults ../to/tools/notes
 }
 
 @test "after root's make, the checkout's owner can rebuild, build for a guest and clean" {
