@@ -1,14 +1,20 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0
-# usage: install.sh BUILD install|gen_tar FOLDER [COLLECTION ARCHIVE]
+# usage: install.sh BUILD tree|prefix FOLDER
+#        install.sh BUILD archive FOLDER COLLECTION ARCHIVE
 #
-# Installs the suite from BUILD into FOLDER, or packs it into FOLDER/ARCHIVE. FOLDER/.probetest.sha1
-# has the checksums of what we put there. Only a file that still has its checksum is replaced or
-# removed, and if anything else is in the way, nothing is changed.
+# Installs the suite from BUILD as one tree at FOLDER, or below the prefix FOLDER, or packs it into
+# FOLDER/ARCHIVE. A file .probetest.sha1 has the checksums of what we put there. Only a file that
+# still has its checksum is replaced or removed, and if anything else is in the way, nothing is changed.
 set -eu
-build=$1 verb=$2 dest=$3
+build=$1 layout=$2 dest=$3
 case $dest in /* | .*) ;; *) dest=./$dest ;; esac
-sums=.probetest.sha1
+sums=.probetest.sha1 variable=INSTALL_PATH
+if [ "$layout" = prefix ]; then
+	home=lib/probetest
+	sums=$home/$sums variable=PREFIX
+	umask 022
+fi
 unset CDPATH
 mk=$(realpath -- "${0%/*}")
 work=$(mktemp -d)
@@ -17,7 +23,7 @@ trap 'rm -rf "$work"' EXIT
 trap 'exit 1' HUP INT TERM
 
 not_ours() {
-	printf '%s\n' "$dest/$1 is not ours, or was changed; move it away, or choose another INSTALL_PATH" >&2
+	printf '%s\n' "$dest/$1 is not ours, or was changed; move it away, or choose another $variable" >&2
 	exit 1
 }
 
@@ -36,10 +42,34 @@ stage() {
 		for tool in tools/*.c; do echo "${tool%.c}"; done
 	} | (cd "$build" && xargs -d '\n' cp --parents -t "$1" --)
 	(cd "$build/tests" && xargs cp -t "$1" <../programs)
+	# For lib/harness/integrity.c. No verdict rests on the scripts, whose first line rpm rewrites.
+	(cd "$1" && find fixtures -type f ! -name '*.sh' | LC_ALL=C sort | xargs -rd '\n' cksum >checksums)
+}
+
+# link_command NAME PATH: the link is relative, so it holds no DESTDIR.
+link_command() {
+	ln -s "$(realpath -m --relative-to="$dest/bin" "$dest/$home")/$2" "$new/bin/$1"
+	install -Dm 644 -t "$new/share/man/man1" "$build/man/man1/$1.1"
+}
+
+stage_prefix() {
+	stage "$new/$home"
+	mkdir "$new/bin"
+	link_command probetest run_tests.sh
+	link_command framecheck tools/framecheck
+	link_command probeaudit tools/probeaudit
+	install -Dm 644 -t "$new/share/licenses/probetest" COPYING
+	chmod -R go=u-w "$new"
 }
 
 sign() {
-	find "$1" -type f ! -name $sums -printf '%P\n' | sort | checksums "$1" >"$1/$sums"
+	find "$1" -type f ! -name .probetest.sha1 -printf '%P\n' | LC_ALL=C sort | checksums "$1" >"$1/$sums"
+}
+
+# Other software has these folders of a prefix too, and they may be links.
+is_shared() {
+	case $layout:$1 in prefix:*/probetest | prefix:*/probetest/*) return 1 ;; esac
+	[ "$layout" = prefix ]
 }
 
 # Whether the folder has a file there that no symbolic link leads to.
@@ -47,7 +77,7 @@ is_plain() {
 	[ -f "$dest/$1" ] && [ ! -L "$dest/$1" ] || return
 	while [ "$1" != "${1%/*}" ]; do
 		set -- "${1%/*}"
-		[ ! -L "$dest/$1" ] || return
+		[ ! -L "$dest/$1" ] || is_shared "$1" || return
 	done
 }
 
@@ -65,38 +95,51 @@ find_intact() {
 	grep -Fxf "$work/old" "$work/now" >"$work/intact" || :
 }
 
+# Whether nothing is lost if our new PATH goes there.
+is_free() {
+	if [ -L "$new/$1" ] && [ -L "$dest/$1" ]; then
+		[ "$(readlink "$new/$1")" = "$(readlink "$dest/$1")" ]
+	elif [ -d "$new/$1" ] && [ -d "$dest/$1" ]; then
+		[ ! -L "$dest/$1" ] || is_shared "$1"
+	else
+		[ ! -e "$dest/$1" ] && [ ! -L "$dest/$1" ]
+	fi
+}
+
 refuse_others() {
 	cut -c 43- "$work/intact" >"$work/replaced"
-	find "$new" -mindepth 1 ! -name $sums -printf '%P\n' | grep -Fxvf "$work/replaced" |
+	find "$new" -mindepth 1 ! -name .probetest.sha1 -printf '%P\n' | grep -Fxvf "$work/replaced" |
 		while read -r path; do
-			[ ! -L "$dest/$path" ] || not_ours "$path"
-			[ ! -e "$dest/$path" ] || { [ -d "$dest/$path" ] && [ -d "$new/$path" ]; } ||
-				not_ours "$path"
+			is_free "$path" || not_ours "$path"
 		done
 }
 
 new=$work/new
-if [ "$verb" = gen_tar ]; then
+case $layout in
+tree) stage "$new" ;;
+prefix) stage_prefix ;;
+archive)
 	stage "$work/tree/$4"
 	sign "$work/tree/$4"
 	mkdir "$new"
 	tar -caf "$new/$5" --force-local -C "$work/tree" -- "$4"
-else
-	stage "$new"
-fi
+	;;
+esac
 sign "$new"
 
 mkdir -p "$dest"
 find_intact
 refuse_others
+mkdir -p "$(dirname "$dest/$sums")"
 # Until the copy is whole, both the old and the new files are ours.
 sort -u "$work/intact" "$new/$sums" >"$dest/$sums"
-if [ "$verb" = gen_tar ]; then
+if [ "$layout" = archive ]; then
 	# Archives in other formats stay.
 	cp -f "$new/$5" "$dest"
 else
 	(cd "$dest" && xargs -rd '\n' rm -f -- <"$work/replaced")
-	mv "$new/$sums" "$work"
-	cp -R "$new/." "$dest"
-	cp "$work/$sums" "$dest"
+	mv "$new/$sums" "$work/sums"
+	dest=$(realpath "$dest")
+	(cd "$new" && find . ! -type d -exec cp -P --parents -t "$dest" {} +)
+	cp "$work/sums" "$dest/$sums"
 fi

@@ -1,17 +1,22 @@
 # SPDX-License-Identifier: GPL-2.0
-# Manual pages, from each command's own -h. It runs them, so it is no part of `all`.
+# Manual pages, from the text of each command's -h. That is read from its source, since a cross build
+# cannot run the command.
 
-man: $(addprefix $(OUT)/man/man1/,run_tests.sh.1 framecheck.1 probeaudit.1)
+MAN := $(OUT)/man/man1
+man: $(addprefix $(MAN)/,probetest.1 framecheck.1 probeaudit.1)
+	@$(OWN) give
 
-PURPOSE_run_tests.sh := test dynamic probes, perf and their backtraces
+$(MAN)/probetest.1: lib/harness/options.c
+$(MAN)/framecheck.1: tools/framecheck.c
+$(MAN)/probeaudit.1: tools/probeaudit.c
+
+PURPOSE_probetest := test dynamic probes, perf and their backtraces
 PURPOSE_framecheck := check backtraces against a pattern
 PURPOSE_probeaudit := check where perf probe would put probes in a file
 
-# help2man knows the synopsis only by "Usage:" and "or:".
-$(OUT)/man/man1/%.1: all
+$(MAN)/%.1: mk/man.sh $(wildcard lib/*/*.h) $(SETTINGS)
 	$(say) MAN $@
 	@$(claim)
-	$(Q)PATH=$(call quote,$(abspath $(OUT)):$(abspath $(OUT))/tools):$$PATH help2man --no-info \
-		--name='$(PURPOSE_$*)' --help-option='-h | sed "1s/^u/U/; 2s/^       /  or:  /"' --output=$@ $*
+	$(Q)$(COMPILE) -E -P $(filter %.c,$^) | mk/man.sh $* '$(PURPOSE_$*)' >$@
 
 .PHONY: man

@@ -45,6 +45,7 @@ endif
 endef
 
 CC_IS_INHERITED := $(filter environment,$(origin CC))
+ON_COMMAND_LINE := $(foreach name,$(PATH_VARIABLES),$(if $(filter command,$(origin $(name))),$(name)))
 PATHS := $(call given,$(PATH_VARIABLES))
 TEXTS := $(call given,$(TEXT_VARIABLES))
 NAMES := $(call given,$(NAME_VARIABLES))

@@ -42,8 +42,11 @@ int plan_add_program(struct plan *plan, const char *path)
 		char *rest = pool_strdup(plan->pool, lines.items[i]);
 		const char *name = strsep(&rest, " "), *subject = strsep(&rest, " ");
 		const bool sets_probes = equal(strsep(&rest, " "), "1");
+		const char *row = strsep(&rest, " ");
+		struct planned *c = plan_add(plan, path, name, subject, rest);
 
-		plan_add(plan, path, name, subject, rest)->sets_probes = sets_probes;
+		c->sets_probes = sets_probes;
+		c->row = row;
 	}
 	return lines.count ? 0 : error_set(0, "%s has no cases", path);
 }

@@ -36,6 +36,8 @@ enum verdict {
 
 struct planned {
 	const char *program, *name, *subject, *batch;
+	/* The fixture row that it uses, or "-". */
+	const char *row;
 	bool sets_probes;
 	enum stage stage;
 	/* When it was DONE, and whether it was running when the kernel warned. */

@@ -10,7 +10,7 @@
 #define HARNESS_PROTOCOL_H
 
 #define WORKER_OPTION "--worker"
-/* Lists the cases as "NAME SUBJECT PROBES BATCH", where PROBES is 1 or 0. */
+/* Lists the cases as "NAME SUBJECT PROBES ROW BATCH", where PROBES is 1 or 0. */
 #define BATCHES_OPTION "--list-batches"
 
 #define FLAG_VERBOSE 'v'

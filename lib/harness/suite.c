@@ -92,6 +92,11 @@ static const char *subject_of(const struct named_case *named)
 	return named->c.needs & NEED_PERF ? SUBJECT_PERF : SUBJECT_KERNEL;
 }
 
+static const char *row_of(const struct named_case *named)
+{
+	return named->c.build ? named->c.build->name : "-";
+}
+
 static int run(const struct suite *suite, int argc, char **argv)
 {
 	struct plan plan = { .pool = suite->pool, .only_program = suite->program };
@@ -104,16 +109,21 @@ static int run(const struct suite *suite, int argc, char **argv)
 	refuse_twins(suite);
 	if (argc == 2 && equal(argv[1], BATCHES_OPTION)) {
 		for (size_t i = 0; i < suite->count; i++)
-			printf("%s %s %d %s\n", suite->cases[i].name, subject_of(&suite->cases[i]),
-			       case_sets_probes(&suite->cases[i].c), suite->cases[i].c.batch);
+			printf("%s %s %d %s %s\n", suite->cases[i].name,
+			       subject_of(&suite->cases[i]), case_sets_probes(&suite->cases[i].c),
+			       row_of(&suite->cases[i]), suite->cases[i].c.batch);
 		return fflush(stdout) ? STATUS_FAILED : STATUS_PASSED;
 	}
 	if (!self)
 		suite_abort(suite, "%s", error_text());
-	for (size_t i = 0; i < suite->count; i++)
-		plan_add(&plan, self, suite->cases[i].name, subject_of(&suite->cases[i]),
-			 suite->cases[i].c.batch)
-			->sets_probes = case_sets_probes(&suite->cases[i].c);
+	for (size_t i = 0; i < suite->count; i++) {
+		const struct named_case *named = &suite->cases[i];
+		struct planned *c =
+			plan_add(&plan, self, named->name, subject_of(named), named->c.batch);
+
+		c->sets_probes = case_sets_probes(&named->c);
+		c->row = row_of(named);
+	}
 	status = options_parse(suite->pool, &options, suite->program, argc, argv);
 	if (status == STATUS_GO_ON)
 		status = supervise(&plan, &options);

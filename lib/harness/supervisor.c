@@ -8,6 +8,7 @@
 
 #include "base/interrupt.h"
 #include "base/self.h"
+#include "harness/integrity.h"
 #include "harness/job.h"
 #include "harness/machine.h"
 #include "harness/report.h"
@@ -87,6 +88,8 @@ static int run(struct pool *pool, struct plan *plan, struct rules *rules)
 		error_wrap("PERF");
 		return complain(options, STATUS_BAD_CALL);
 	}
+	if (integrity_check(pool, plan))
+		return complain(options, STATUS_BAD_CALL);
 	report = report_new(pool, plan, rules);
 	if (!report)
 		return complain(options, STATUS_BAD_CALL);

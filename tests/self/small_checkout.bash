@@ -4,7 +4,7 @@
 # shellcheck shell=bash
 # shellcheck source=tests/self/common.bash
 source "${BASH_SOURCE[0]%/*}/common.bash"
-unset OUTPUT O ROWS ARGS CC SANITIZE CHECKS
+unset DESTDIR PREFIX INSTALL_PATH RUNS OUTPUT O ROWS ARGS CC SANITIZE CHECKS
 export KDIR=$BATS_FILE_TMPDIR
 
 setup() {

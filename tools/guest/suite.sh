@@ -68,7 +68,7 @@ build_suite() (
 	if [ -n "$kernel_from" ] && [ "$kernel_from" != "${debian:-$(host_release none)}" ]; then
 		guest_make "$kernel_from" module module || die "the fixture module did not build"
 	fi
-	guest_make "$debian" suite install INSTALL_PATH="$run/suite" || die "the suite did not build"
+	guest_make "$debian" suite install DESTDIR= INSTALL_PATH="$run/suite" || die "the suite did not build"
 
 	[ -e "$run/suite/fixtures/module/missing" ] || exit 0
 	[ -z "$kernel_from" ] || die "the fixture module did not build"
