@@ -38,7 +38,14 @@ LINK := $(CC) $(TARGET_FLAGS) $(SANITIZERS) -pthread -Wl,--as-needed \
 
 LIB_OBJECTS := $(patsubst %.c,$(OUT)/obj/%.o,$(sort $(wildcard lib/*.c lib/*/*.c)))
 LIBRARY := $(OUT)/obj/libprobetest.a
-PROGRAMS := $(sort $(basename $(notdir $(wildcard tests/*.c))))
+# In a folder of tests, a source that has a header is a helper of the tests beside it.
+HELPERS := $(filter-out tests/self/%,$(wildcard $(patsubst %.h,%.c,$(wildcard tests/*/*.h))))
+HELPER_OBJECTS := $(patsubst %.c,$(OUT)/obj/%.o,$(sort $(HELPERS)))
+TESTS := $(filter-out tests/self/% $(HELPERS),$(wildcard tests/*.c tests/*/*.c))
+PROGRAMS := $(sort $(basename $(notdir $(TESTS))))
+sources_of = $(filter %/$(1).c,$(TESTS))
+$(foreach name,$(PROGRAMS),$(if $(word 2,$(call sources_of,$(name))), \
+	$(error two tests have one name: $(call sources_of,$(name)))))
 TOOLS := $(sort $(basename $(notdir $(wildcard tools/*.c))))
 
 # Everything depends on these, so `make -j setup all` installs first and new flags rebuild.
@@ -67,7 +74,7 @@ $(SETTINGS): FORCE | output
 	@$(call remember,$(call quote,$(COMPILE)) $(call quote,$(LINK) $(LIBS)))
 
 $(OUT)/obj/members: FORCE | output
-	@$(call remember,$(LIB_OBJECTS:$(OUT)/%=%))
+	@$(call remember,$(LIB_OBJECTS:$(OUT)/%=%) $(HELPERS))
 
 $(OUT)/programs: FORCE | output
 	@$(call remember,$(PROGRAMS))
@@ -77,20 +84,23 @@ $(OUT)/obj/%.o: %.c $(SETTINGS)
 	@$(call claim,$(@:.o=.d))
 	$(Q)$(COMPILE) -MMD -MP -c -o $@ $<
 
-$(LIBRARY): $(LIB_OBJECTS) $(OUT)/obj/members
+$(LIBRARY): $(LIB_OBJECTS)
+$(OUT)/obj/libhelpers.a: $(HELPER_OBJECTS)
+$(LIBRARY) $(OUT)/obj/libhelpers.a: $(OUT)/obj/members
 	$(say) AR $@
 	@$(claim)
-	$(Q)$(AR) rcs $@ $(LIB_OBJECTS)
+	$(Q)$(AR) rcs $@ $(filter %.o,$^)
 
 define link
 	$(say) LINK $@
 	@$(claim)
-	$(Q)$(LINK) -o $@ $^ $(LIBS) $(LDLIBS)
+	$(Q)$(LINK) -o $@ $(filter %.o,$^) $(filter %.a,$^) $(LIBS) $(LDLIBS)
 endef
 
 copy = $(Q)$(claim) && cp $< $@
 
-$(OUT)/tests/%: $(OUT)/obj/tests/%.o $(LIBRARY)
+$(foreach test,$(TESTS:.c=),$(eval $(OUT)/tests/$(notdir $(test)): $(OUT)/obj/$(test).o))
+$(OUT)/tests/%: $(OUT)/obj/libhelpers.a $(LIBRARY)
 	$(link)
 
 $(OUT)/tools/%: $(OUT)/obj/tools/%.o $(LIBRARY)

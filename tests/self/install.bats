@@ -12,7 +12,7 @@ add_commands() {
 	printf '#define WORD "word"\nstatic const char help[] =\n"usage: %%s\\n\\nA " WORD ".\\n";\n%s\n' \
 		'const char *const text = help;' >lib/harness/options.c
 	for tool in framecheck probeaudit; do
-		cat lib/harness/options.c tests/data.c >tools/$tool.c
+		cat lib/harness/options.c tests/probe/data.c >tools/$tool.c
 	done
 }
 
