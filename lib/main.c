@@ -31,7 +31,7 @@ static const char *name_with(struct pool *pool, const char *name, const char *ma
 }
 
 /* Adds the case that row @c makes with @build and @route, if it makes one. Either may be NULL. */
-static bool add_variant(struct suite *suite, struct test_case c, const struct build *build,
+static void add_variant(struct suite *suite, struct test_case c, const struct build *build,
 			const struct route *route)
 {
 	struct pool *pool = suite_pool(suite);
@@ -39,7 +39,7 @@ static bool add_variant(struct suite *suite, struct test_case c, const struct bu
 
 	if (!build != !c.builds || (build && !is_among(pool, build->name, c.builds)) ||
 	    !route != !c.routes || (route && !is_among(pool, route->name, c.routes)))
-		return false;
+		return;
 	if (route)
 		name = name_with(pool, name, "ROUTE", route->name);
 	if (build)
@@ -51,28 +51,43 @@ static bool add_variant(struct suite *suite, struct test_case c, const struct bu
 	if (c.batch && route && equal(c.batch, "SOURCE"))
 		c.batch = route_author(route);
 	add_case(suite, c, "%s", name);
-	return true;
+}
+
+static void check_names(struct suite *suite, const struct test_case *table)
+{
+	struct pool *pool = suite_pool(suite);
+	const char *const *builds = build_names(pool);
+	struct strings route_names = { .pool = pool };
+
+	for (int r = 0; r < NR_ROUTES; r++)
+		strings_add(&route_names, routes[r].name);
+	for (const struct test_case *c = table; c->name || c->run; c++) {
+		const struct strings in_builds = split(pool, c->builds ?: "*", " ");
+		const struct strings by_routes = split(pool, c->routes ?: "*", " ");
+
+		if (!c->name || !c->run || !in_builds.count || !by_routes.count)
+			suite_abort(
+				suite,
+				"row %td of the table lacks its name, function, builds or routes",
+				c - table + 1);
+		for (size_t i = 0; i < in_builds.count; i++)
+			suite_check_name(suite, "build", in_builds.items[i], builds);
+		for (size_t i = 0; i < by_routes.count; i++)
+			suite_check_name(suite, "route", by_routes.items[i], route_names.items);
+	}
 }
 
 void add_cases(struct suite *suite, const struct test_case *table)
 {
 	const struct build *const *builds = suite_builds(suite);
-	size_t count = 0;
-	bool *used;
 
-	while (table[count].run)
-		count++;
-	used = pool_alloc(suite_pool(suite), count + 1);
+	check_names(suite, table);
 	/* Build by build, as they run. -1 stands for the rows without that dimension. */
 	for (int b = -1; b < 0 || builds[b]; b++)
 		for (int r = -1; r < NR_ROUTES; r++)
-			for (size_t i = 0; i < count; i++)
-				used[i] |= add_variant(suite, table[i], b < 0 ? NULL : builds[b],
-						       r < 0 ? NULL : &routes[r]);
-	for (size_t i = 0; i < count; i++)
-		if (!used[i])
-			suite_abort(suite, "the builds or routes of '%s' match none",
-				    table[i].name);
+			for (const struct test_case *c = table; c->run; c++)
+				add_variant(suite, *c, b < 0 ? NULL : builds[b],
+					    r < 0 ? NULL : &routes[r]);
 }
 
 static void define(struct suite *suite)

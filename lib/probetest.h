@@ -20,8 +20,7 @@
 #include "fixture/features.h"
 #include "fixture/files.h"
 #include "fixture/report.h"
-#include "harness/recipe.h"
-#include "harness/test.h"
+#include "command/recipe.h"
 #include "perf/record.h"
 #include "probe/arguments.h"
 #include "probe/commands.h"
@@ -33,6 +32,7 @@
 #include "probe/locations.h"
 #include "probe/tags.h"
 #include "probe/variables.h"
+#include "run/program.h"
 
 /*
  * A program defines `const struct test_case cases[]`, which ends in an empty row; or this function,

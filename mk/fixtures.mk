@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 FIXTURES := $(OUT)/fixtures
-# The table, less the rows for other architectures.
-OUR_BUILDS := awk '!/[ \t]arch=/ || sub(/[ \t]arch=$(MACHINE)$$/, "")' fixtures/builds
+# The table, with a - before the rows for other architectures.
+OUR_BUILDS := awk '{ sub(/[ \t]arch=$(MACHINE)$$/, ""); print (/^[a-z].*[ \t]arch=/ ? "-" : "") $$0 }' \
+	fixtures/builds
 FIXTURE_ROWS := $(shell $(OUR_BUILDS) | awk '/^[a-z]/ { print $$1 }')
 FIXTURE_SOURCES := $(patsubst fixtures/%,$(FIXTURES)/src/%, \
 	$(wildcard $(addprefix fixtures/*.,c h cc cpp S s rs map ld programs)))

@@ -42,7 +42,7 @@ stage() {
 		for tool in tools/*.c; do echo "${tool%.c}"; done
 	} | (cd "$build" && xargs -d '\n' cp --parents -t "$1" --)
 	(cd "$build/tests" && xargs cp -t "$1" <../programs)
-	# For lib/harness/integrity.c. No verdict rests on the scripts, whose first line rpm rewrites.
+	# For lib/run/integrity.c. No verdict rests on the scripts, whose first line rpm rewrites.
 	(cd "$1" && find fixtures -type f ! -name '*.sh' | LC_ALL=C sort | xargs -rd '\n' cksum >checksums)
 }
 

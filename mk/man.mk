@@ -6,7 +6,7 @@ MAN := $(OUT)/man/man1
 man: $(addprefix $(MAN)/,probetest.1 framecheck.1 probeaudit.1)
 	@$(OWN) give
 
-$(MAN)/probetest.1: lib/harness/options.c
+$(MAN)/probetest.1: lib/run/options.c
 $(MAN)/framecheck.1: tools/framecheck.c
 $(MAN)/probeaudit.1: tools/probeaudit.c
 

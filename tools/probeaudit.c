@@ -13,7 +13,7 @@
 #include "base/version.h"
 #include "binary/enumerate.h"
 #include "binary/readable.h"
-#include "harness/options.h"
+#include "run/options.h"
 #include "harness/tap.h"
 #include "probe/audit.h"
 #include "probe/tags.h"

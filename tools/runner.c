@@ -2,7 +2,7 @@
 /* What run_tests.sh runs: one supervisor for the cases of all test programs. */
 #include "base/file.h"
 #include "harness/builds.h"
-#include "harness/supervisor.h"
+#include "run/supervisor.h"
 
 /*
  * Listing a program's cases takes a process, which in an emulated guest takes a second. A user's

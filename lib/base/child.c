@@ -252,6 +252,7 @@ const struct outcome *child_finish(struct child *child)
 	interrupts_defer(child->own);
 	child_release(child);
 	outcome->how = watch(child, &out, &err);
+	outcome->stopped = outcome->how;
 	status = reap(child);
 	outcome->status = !outcome->how && WIFEXITED(status) ? WEXITSTATUS(status) : -1;
 	if (!outcome->how)

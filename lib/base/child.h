@@ -37,6 +37,8 @@ struct outcome {
 	const char *how;
 	/* The exit status, or -1 if it did not exit by itself. */
 	int status;
+	/* Then, whether it was we who stopped it, as at its time limit. */
+	bool stopped;
 };
 
 struct child;

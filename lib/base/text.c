@@ -3,8 +3,10 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 void strings_add(struct strings *strings, const char *string)
 {
@@ -134,6 +136,43 @@ bool wildcard_match(const char *pattern, const char *string)
 		}
 	}
 	return !pattern[strspn(pattern, "*")];
+}
+
+/* How many characters must be added, dropped, changed or swapped with their neighbour. */
+static size_t edit_distance(struct pool *pool, const char *a, const char *b)
+{
+	const size_t rows = strlen(a), columns = strlen(b);
+	size_t(*d)[columns + 1] = pool_alloc(pool, (rows + 1) * sizeof(*d));
+
+	for (size_t i = 0; i <= rows; i++) {
+		for (size_t j = 0; j <= columns; j++) {
+			d[i][j] = i + j;
+			if (i && j)
+				d[i][j] = MIN(MIN(d[i - 1][j], d[i][j - 1]) + 1,
+					      d[i - 1][j - 1] + (a[i - 1] != b[j - 1]));
+			if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
+				d[i][j] = MIN(d[i][j], d[i - 2][j - 2] + 1);
+		}
+	}
+	return d[rows][columns];
+}
+
+const char *nearest_name(struct pool *pool, const char *name, const char *const *names)
+{
+	const char *nearest = NULL;
+	size_t least = SIZE_MAX;
+
+	for (; names && *names; names++) {
+		struct pool *own = pool_new(NULL);
+		const size_t distance = edit_distance(own, name, *names);
+
+		pool_free(own);
+		if (distance < least) {
+			least = distance;
+			nearest = *names;
+		}
+	}
+	return nearest ? pool_printf(pool, "; the nearest is '%s'", nearest) : "";
 }
 
 int parse_number(const char *string, unsigned long min, unsigned long max, unsigned long *number)

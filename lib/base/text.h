@@ -49,6 +49,8 @@ char *trim(char *string);
 const char *squeeze(struct pool *pool, const char *line);
 /* `*` stands for any run of characters, and nothing else is special. */
 bool wildcard_match(const char *pattern, const char *string);
+/* For an error about the unknown @name: "; the nearest is 'X'", or "" if @names is empty. */
+const char *nearest_name(struct pool *pool, const char *name, const char *const *names);
 /* Reads a whole string as a decimal number from @min to @max. */
 int parse_number(const char *string, unsigned long min, unsigned long max, unsigned long *number);
 /* @argv as one would type it into a shell. */

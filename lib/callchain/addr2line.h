@@ -7,7 +7,7 @@
 #define CALLCHAIN_ADDR2LINE_H
 
 #include "binary/stack.h"
-#include "harness/test.h"
+#include "command/command.h"
 
 /* Whether it answers for @pc, but leaves out the function that @frame names. */
 bool addr2line_omits(struct test *t, const struct pc *pc, const struct frame *frame);

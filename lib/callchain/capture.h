@@ -4,7 +4,7 @@
 #define CALLCHAIN_CAPTURE_H
 
 #include "callchain/route.h"
-#include "harness/probes.h"
+#include "command/probes.h"
 
 struct observation {
 	const struct sample *samples;

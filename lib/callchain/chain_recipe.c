@@ -5,7 +5,7 @@
 
 #include "callchain/capture_perf.h"
 #include "callchain/findings.h"
-#include "harness/recipe.h"
+#include "command/recipe.h"
 
 static const char *line_of(struct pool *pool, const struct frame *frame)
 {

@@ -4,7 +4,7 @@
 #define CALLCHAIN_FIXTURE_HITS_H
 
 #include "callchain/expected_stack.h"
-#include "harness/probes.h"
+#include "command/probes.h"
 
 struct fixture_hit {
 	const struct reported_call *call;

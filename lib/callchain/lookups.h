@@ -4,7 +4,7 @@
 #define CALLCHAIN_LOOKUPS_H
 
 #include "callchain/route.h"
-#include "harness/probes.h"
+#include "command/probes.h"
 
 /* A command that makes this system's ping look up the private loopback. NULL after a skip. */
 const char *const *ping_command(struct test *t);

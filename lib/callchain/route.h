@@ -5,7 +5,8 @@
 
 #include <stdint.h>
 
-#include "harness/test.h"
+#include "command/command.h"
+#include "harness/suite.h"
 
 enum source {
 	NATIVE,

@@ -7,7 +7,7 @@
 #include "fixture/features.h"
 #include "fixture/files.h"
 #include "fixture/report.h"
-#include "harness/probes.h"
+#include "command/probes.h"
 #include "perf/record.h"
 #include "perf/transcript.h"
 

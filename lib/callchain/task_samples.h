@@ -3,7 +3,7 @@
 #ifndef CALLCHAIN_TASK_SAMPLES_H
 #define CALLCHAIN_TASK_SAMPLES_H
 
-#include "harness/test.h"
+#include "command/command.h"
 
 struct task_samples {
 	bool trace, nanoseconds;

@@ -3,6 +3,7 @@
 
 #include <ctype.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/file.h"
 #include "base/lines.h"
@@ -62,4 +63,19 @@ const struct build *const *builds_load(struct pool *pool)
 	}
 	*PUSH(pool, builds, count) = NULL;
 	return ret ? NULL : builds;
+}
+
+const char *const *build_names(struct pool *pool)
+{
+	const char *table = file_read(pool, suite_file(pool, "fixtures/builds"), NULL);
+	const struct strings lines = split(pool, table ?: "", "\n");
+	struct strings names = { .pool = pool };
+
+	for (size_t i = 0; i < lines.count; i++) {
+		const char *row = lines.items[i] + (*lines.items[i] == '-');
+
+		if (islower((unsigned char)*row))
+			strings_add(&names, pool_strndup(pool, row, strcspn(row, " \t")));
+	}
+	return names.items;
 }

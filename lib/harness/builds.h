@@ -21,5 +21,7 @@ struct build {
 const char *suite_file(struct pool *pool, const char *name);
 /* Ends in NULL. */
 const struct build *const *builds_load(struct pool *pool);
+/* Their names, and those of the rows for other architectures. */
+const char *const *build_names(struct pool *pool);
 
 #endif

@@ -27,6 +27,15 @@ bool is_back_end(const char *tag)
 	return starts_with(tag, "unwind-") || starts_with(tag, "lines-");
 }
 
+static const char *nearest_term(struct pool *pool, const struct term *table, const char *name)
+{
+	struct strings names = { .pool = pool };
+
+	for (; table->name; table++)
+		strings_add(&names, table->name);
+	return nearest_name(pool, name, names.items);
+}
+
 const char *key_normalise(struct pool *pool, const char *key)
 {
 	const struct strings words = split(pool, key, " ");
@@ -34,7 +43,9 @@ const char *key_normalise(struct pool *pool, const char *key)
 
 	for (size_t i = 0; i < words.count; i++) {
 		if (!term_find(i ? finding_tags : finding_kinds, words.items[i])) {
-			error_set(0, "unknown %s '%s'", i ? "tag" : "kind", words.items[i]);
+			error_set(0, "unknown %s '%s'%s", i ? "tag" : "kind", words.items[i],
+				  nearest_term(pool, i ? finding_tags : finding_kinds,
+					       words.items[i]));
 			return NULL;
 		}
 	}

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Cases, and what a running case can do. docs/writing-tests.md has examples.
+ * What a running case can do. docs/writing-tests.md has examples.
  *
  * The cases of one batch run in order in one process, and share its pool, scratch folder, event
  * group and namespaces. All of that is released however the batch ends. Any case may also be run
@@ -9,69 +9,21 @@
 #ifndef HARNESS_TEST_H
 #define HARNESS_TEST_H
 
+#include <stdio.h>
+
 #include "base/text.h"
 #include "binary/object.h"
 #include "harness/builds.h"
 #include "harness/kinds.h"
-#include "perf/features.h"
+#include "harness/protocol.h"
 
-enum need {
-	/* Root, tracefs, perf events and a kernel with uprobes. */
-	NEED_UPROBES = 1 << 0,
-	/* With NEED_UPROBES, a perf that has libtraceevent. */
-	NEED_PERF = 1 << 1,
-	NEED_PING = 1 << 2,
-	/* An architecture that lib/arch knows. */
-	NEED_ARCH = 1 << 3,
-	/* The batch sees no debug files under /usr/lib/debug but its build's. */
-	NEED_OWN_DEBUG_FILES = 1 << 4,
-	/* Root, kprobes, modules and --load-modules. */
-	NEED_MODULES = 1 << 5,
-	/* A perf that was built with DWARF for perf probe, an unwinder, libtraceevent, perf trace.
-	 */
-	NEED_PERF_DWARF = 1 << 6 | NEED_PERF,
-	NEED_PERF_UNWIND = 1 << 7 | NEED_PERF,
-	NEED_PERF_TRACEEVENT = 1 << 8 | NEED_PERF,
-	NEED_PERF_TRACE = 1 << 9 | NEED_PERF,
-	/* A mount namespace of the batch's own, for isolate_bind(). */
-	NEED_MOUNTS = 1 << 14,
-	/* With NEED_UPROBES, the right to use probe_on_pmu(). */
-	NEED_UPROBE_PMU = 1 << 15,
-};
-
-struct test;
 struct route;
-struct suite;
-
-/* A row of a table of cases, or an argument of add_case(). */
-struct test_case {
-	/* In a table. It follows "program.". */
-	const char *name;
-	void (*run)(struct test *t);
-	/* Handed to @run. */
-	const void *data;
-	unsigned int needs;
-	/*
-	 * In a table, globs with blanks between: the row makes a case for each build and route that
-	 * they match. Its name is BUILD.ROUTE.NAME, unless @name has those words elsewhere.
-	 */
-	const char *builds, *routes;
-	/* In a table, the one build of a row without @builds. */
-	const char *in_build;
-	/*
-	 * By default, the name of the build; without one, the case is a batch by itself. In a
-	 * table, SOURCE gives a batch to each source of the @routes.
-	 */
-	const char *batch;
-	/* Handed to @run. If the build is missing, the case skips. */
-	const struct build *build;
-	const struct route *route;
-};
 
 struct test {
 	const struct build *build;
 	const struct route *route;
 	const void *data;
+	unsigned int needs;
 
 	/* The batch's. */
 	struct pool *pool;
@@ -81,19 +33,18 @@ struct test {
 	const char *group;
 	/* Under -v, --load-modules and --reproducer. */
 	bool verbose, load_modules, reproducing;
-};
 
-int suite_main(int argc, char **argv, const char *program, void (*define)(struct suite *suite));
-/* The name, which follows "program.", is made of letters, digits and "_.-". */
-void add_case(struct suite *suite, struct test_case c, const char *format, ...) PRINTF(3, 4);
-/* For a mistake in the definition of the cases. */
-_Noreturn void suite_abort(const struct suite *suite, const char *format, ...) PRINTF(2, 3);
-/* For what cases point to. */
-struct pool *suite_pool(const struct suite *suite);
-/* The rows of the fixture table; ends in NULL. */
-const struct build *const *suite_builds(struct suite *suite);
-/* The row called @name, which must be in the table. */
-const struct build *suite_build(struct suite *suite, const char *name);
+	/* The rest is the harness's own. */
+	FILE *channel;
+	struct memo *memos;
+	/* Whether the case has checked anything, or skipped; and the notes that it has made. */
+	bool concluded;
+	struct strings said;
+	/* The name of the need that a skip would now be for, or "". */
+	const char *need;
+	/* If not NULL, it is called after each failed check. */
+	void (*on_finding)(struct test *t, const char *kind);
+};
 
 /*
  * One check: a case that makes none fails. Returns @ok. The @key is a kind and tags from kinds.c,
@@ -127,35 +78,18 @@ void note(struct test *t, const char *format, ...) PRINTF(2, 3);
 /* Always shown. */
 void explain(struct test *t, const char *format, ...) PRINTF(2, 3);
 
+/* Sends the supervisor the first line of the text as @first, and the others as @rest. */
+void test_send(struct test *t, enum message first, enum message rest, const char *line);
+
 /* A place for the batch to keep a result under a key; NULL until something is put there. */
 const void **memo(struct test *t, const char *format, ...) PRINTF(2, 3);
 
-/* The path of the program @name in the case's build. */
+/* The path of the program @name in the case's build. If there is none, the case ends in error. */
 const char *fixture_path(struct test *t, const char *name);
 /* Skips the case if that program was not built, as when its language has no compiler here. */
 bool need_fixture(struct test *t, const char *name);
-/* Most of perf's start-up goes into the kernel's symbols. Hides them from the batch, if we may. */
-int hide_kernel_symbols(struct test *t);
 
-/* These fail the case when they return NULL. */
+/* NULL after failing the case. */
 struct object *test_object(struct test *t, const char *path);
-/* A perf with a fresh home. */
-const struct perf *test_perf(struct test *t);
-/* Never NULL. Without a perf that starts, its lists are empty. */
-const struct perf_features *test_perf_features(struct test *t);
-/* perf_run() and check_perf() in one. NULL if perf did not exit by itself. */
-const struct outcome *run_perf(struct test *t, const struct perf *perf, const char *const *args);
-/*
- * Every outcome of perf goes through this, in each case that uses it. Notes the command line, and
- * fails the case for what perf_defect() finds, with the @tags if they are not NULL. Returns whether
- * perf exited by itself; it may have refused.
- */
-bool check_perf(struct test *t, const struct outcome *outcome, const char *who, const char *tags);
-/* The part of that for an outcome whose defects the caller describes. */
-void note_perf(struct test *t, const struct outcome *outcome);
-/* Fails the case unless that exit was with status 0. Takes the NULL of run_perf(). */
-bool perf_succeeded(struct test *t, const struct outcome *outcome, const char *who);
-/* Notes the command line. It must exit with 0. */
-const struct outcome *run_program(struct test *t, const char *const *argv);
 
 #endif

@@ -3,7 +3,7 @@
 #ifndef KERNEL_EVENT_H
 #define KERNEL_EVENT_H
 
-#include "harness/test.h"
+#include "command/command.h"
 #include "record/probe.h"
 
 /* A perf event that counts the hits of a child that has yet to exec. */

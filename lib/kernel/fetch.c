@@ -6,7 +6,7 @@
 
 #include "base/file.h"
 #include "fixture/copy.h"
-#include "harness/probes.h"
+#include "command/probes.h"
 #include "kernel/event.h"
 #include "kernel/kprobes.h"
 #include "record/tracefs.h"

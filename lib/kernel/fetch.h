@@ -3,7 +3,7 @@
 #ifndef KERNEL_FETCH_H
 #define KERNEL_FETCH_H
 
-#include "harness/test.h"
+#include "command/command.h"
 #include "kernel/fields.h"
 
 enum probe_kind {

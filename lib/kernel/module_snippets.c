@@ -8,7 +8,7 @@
 #include "arch/arch.h"
 #include "base/clock.h"
 #include "base/file.h"
-#include "harness/probes.h"
+#include "command/probes.h"
 #include "kernel/fields.h"
 #include "kernel/kprobes.h"
 #include "record/recorder.h"

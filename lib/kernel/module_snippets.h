@@ -3,7 +3,7 @@
 #ifndef KERNEL_MODULE_SNIPPETS_H
 #define KERNEL_MODULE_SNIPPETS_H
 
-#include "harness/test.h"
+#include "command/command.h"
 
 /* Those whose CLASS.NAME fits the @glob end in the same state each time, and their probes fire. */
 void expect_module_snippets(struct test *t, const char *glob);

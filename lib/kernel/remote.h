@@ -3,7 +3,7 @@
 #ifndef KERNEL_REMOTE_H
 #define KERNEL_REMOTE_H
 
-#include "harness/test.h"
+#include "command/command.h"
 #include "record/probe.h"
 
 /* Tasks are named by the first letters of the alphabet. */

@@ -11,7 +11,7 @@
 #include <sys/sysinfo.h>
 #include <unistd.h>
 
-#include "harness/probes.h"
+#include "command/probes.h"
 #include "kernel/event.h"
 #include "kernel/remote.h"
 

@@ -23,7 +23,7 @@
 #ifndef KERNEL_SCRIPT_H
 #define KERNEL_SCRIPT_H
 
-#include "harness/test.h"
+#include "command/command.h"
 
 /* False if it failed the case. */
 bool run_script(struct test *t, const char *script);

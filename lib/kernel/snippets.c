@@ -7,7 +7,7 @@
 
 #include "fixture/copy.h"
 #include "fixture/features.h"
-#include "harness/probes.h"
+#include "command/probes.h"
 #include "kernel/event.h"
 
 #define MAX_STEPS 10000

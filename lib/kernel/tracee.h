@@ -5,7 +5,7 @@
 
 #include "arch/arch.h"
 #include "base/child.h"
-#include "harness/test.h"
+#include "command/command.h"
 
 #define MAX_REGISTERS 64
 /* The bytes around the first stack pointer that belong to a state. */

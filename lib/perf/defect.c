@@ -67,7 +67,7 @@ const char *perf_defect(const struct outcome *outcome, const char *who)
 		return "perf.sanitizer";
 	if (outcome->status < 0) {
 		outcome_check(outcome, who);
-		return starts_with(outcome->how, "was killed") ? "perf.crashed" : "perf.hung";
+		return outcome->stopped ? "perf.hung" : "perf.crashed";
 	}
 	/* This "internal error" is an ordinary refusal. */
 	if (printed(outcome, who, BUGS, outcome->status ? LIST("* invalid event name.") : NULL))

@@ -114,7 +114,7 @@ struct definitions *perf_define(struct pool *pool, const struct perf *perf,
 		all_accepted &= !results[i].outcome->status;
 	}
 	/* On a large file, many points may honestly take longer than one call is given. */
-	if (all_accepted && !starts_with(batch->how, "timed out"))
+	if (all_accepted && !batch->stopped)
 		results->bad_batch = batch;
 	return results;
 }

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "harness/recipe.h"
+#include "command/recipe.h"
 #include "probe/definitions.h"
 #include "probe/tags.h"
 

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "harness/recipe.h"
+#include "command/recipe.h"
 #include "perf/record.h"
 #include "probe/locations.h"
 #include "record/tracefs.h"

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "binary/demangle.h"
-#include "harness/recipe.h"
+#include "command/recipe.h"
 #include "probe/locations.h"
 
 /* What perf may call @symbol. */

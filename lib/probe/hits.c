@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "fixture/report.h"
-#include "harness/recipe.h"
+#include "command/recipe.h"
 #include "perf/record.h"
 #include "probe/events.h"
 #include "probe/tags.h"

@@ -6,7 +6,7 @@
 #include "base/file.h"
 #include "binary/enumerate.h"
 #include "binary/source.h"
-#include "harness/recipe.h"
+#include "command/recipe.h"
 #include "perf/probe_line.h"
 #include "probe/locations.h"
 #include "probe/tags.h"

@@ -7,7 +7,7 @@
 #include "base/file.h"
 #include "binary/source.h"
 #include "binary/symbols.h"
-#include "harness/recipe.h"
+#include "command/recipe.h"
 #include "perf/probe_list.h"
 #include "probe/events.h"
 #include "probe/locations.h"

@@ -6,7 +6,7 @@
 
 #include "binary/enumerate.h"
 #include "binary/source.h"
-#include "harness/recipe.h"
+#include "command/recipe.h"
 
 #define MEANS " means "
 

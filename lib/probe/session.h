@@ -10,7 +10,8 @@
 
 #include "binary/resolve.h"
 #include "fixture/copy.h"
-#include "harness/test.h"
+#include "command/command.h"
+#include "harness/suite.h"
 
 struct probe_session {
 	struct test *t;

@@ -3,7 +3,7 @@
 
 #include <inttypes.h>
 
-#include "harness/recipe.h"
+#include "command/recipe.h"
 #include "perf/probe_vars.h"
 #include "probe/tags.h"
 

@@ -6,7 +6,8 @@
 #include "base/file.h"
 #include "base/isolate.h"
 #include "base/version.h"
-#include "harness/test.h"
+#include "command/command.h"
+#include "run/program.h"
 
 static void ends_as(struct test *t, const char *script, double seconds, int status, const char *how)
 {

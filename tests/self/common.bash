@@ -8,7 +8,7 @@ RUN=$BUILD/run_tests.sh
 FIXTURES=$BUILD/fixtures
 DATA=$TOP/tests/self/data
 TMP=${BATS_TEST_TMPDIR:-}
-unset PERF MAKEFLAGS MAKELEVEL MFLAGS
+unset PERF DESTDIR MAKEFLAGS MAKELEVEL MFLAGS
 
 # Runs a command where tracefs is mounted.
 with_tracefs() {

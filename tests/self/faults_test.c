@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "harness/faults.h"
-#include "harness/test.h"
+#include "run/program.h"
 
 #define ENTRY "[X1]\nsymptom = s\ncases = a.*, b.one\nfails = lost * [why]\n"
 

@@ -10,9 +10,9 @@ add_commands() {
 	cp "$TOP/mk/man.mk" mk
 	mkdir lib/harness
 	printf '#define WORD "word"\nstatic const char help[] =\n"usage: %%s\\n\\nA " WORD ".\\n";\n%s\n' \
-		'const char *const text = help;' >lib/harness/options.c
+		'const char *const text = help;' >lib/run/options.c
 	for tool in framecheck probeaudit; do
-		cat lib/harness/options.c tests/probe/data.c >tools/$tool.c
+		cat lib/run/options.c tests/probe/data.c >tools/$tool.c
 	done
 }
 

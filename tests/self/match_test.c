@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "frames/pattern.h"
-#include "harness/test.h"
+#include "run/program.h"
 
 #define ROUNDS 30000
 #define MOST 6

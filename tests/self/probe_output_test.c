@@ -3,7 +3,7 @@
  * The readers of perf probe --list and -V, of perf script's arguments, and of a fixture's values.
  */
 #include "fixture/values.h"
-#include "harness/test.h"
+#include "run/program.h"
 #include "perf/fields.h"
 #include "perf/probe_list.h"
 #include "perf/probe_vars.h"

@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "harness/test.h"
+#include "run/program.h"
 
 static void passes(struct test *t)
 {

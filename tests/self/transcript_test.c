@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "harness/test.h"
+#include "run/program.h"
 #include "perf/transcript.h"
 
 #define HEAD "prog 7 [000] 1.000001: g:e: (4011)\n"

@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A batch's probes, and its own recordings of them. A function that returns NULL has failed the
+ * case. */
+#ifndef COMMAND_PROBES_H
+#define COMMAND_PROBES_H
+
+#include "command/command.h"
+#include "record/recorder.h"
+
+#define PROBES(...) ((const struct probe *const[]){ __VA_ARGS__, NULL })
+
+struct workload {
+	/* Both end in NULL. The program is given by its absolute path. */
+	const struct probe *const *probes;
+	const char *const *argv;
+};
+
+/* The batch's event of these @sites. It is called @name, with a number if another has that name. */
+const struct probe *test_probe(struct test *t, const char *name, const struct sites *sites,
+			       bool on_return);
+/* The same for the entry, or the return, of one function. */
+const struct probe *test_probe_function(struct test *t, const char *name, const char *path,
+					const char *function, bool on_return);
+/*
+ * Lets the kernel tear the batch's probes down while the cases go on, and not after them. They
+ * still work, but each later recording waits for a teardown of its own.
+ */
+void test_release_probes(struct test *t);
+
+/*
+ * The recorder's hits, all of them and at least one, with both stacks if we know the architecture.
+ * The batch records each workload once. For the two limits, see struct record_options.
+ */
+const struct recording *test_record(struct test *t, const struct workload *workload,
+				    uint16_t max_stack, uint32_t dump_size);
+
+#endif

@@ -1,0 +1,236 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "run/job.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/param.h>
+#include <sys/prctl.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/child.h"
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/session.h"
+#include "harness/protocol.h"
+#include "record/module.h"
+#include "record/tracefs.h"
+
+/* Longer than a child's limit, which gives the better message. */
+#define CASE_SECONDS 30
+
+static _Noreturn void become_worker(const char *const *argv, int messages, pid_t supervisor)
+{
+	sigset_t none;
+
+	sigemptyset(&none);
+	signal(SIGTERM, SIG_DFL);
+	if (setsid() > 0 && !prctl(PR_SET_PDEATHSIG, SIGTERM) && getppid() == supervisor &&
+	    !sigprocmask(SIG_SETMASK, &none, NULL) && dup2(messages, STDOUT_FILENO) >= 0)
+		execv(argv[0], (char *const *)argv);
+	dprintf(messages, "%ccannot run %s: %m\n", MESSAGE_FINDING, argv[0]);
+	_exit(127);
+}
+
+static int spawn(struct job *job)
+{
+	const struct options *options = job->place->options;
+	const char flags[] = { options->verbose ? FLAG_VERBOSE : '-',
+			       options->load_modules ? FLAG_LOAD_MODULES : '-',
+			       options->reproducer ? FLAG_REPRODUCING : '-', '\0' };
+	struct strings argv = { .pool = job->pool };
+	const pid_t supervisor = getpid();
+	int ends[2];
+
+	strings_extend(&argv, LIST(job->cases[0]->program, WORKER_OPTION, job->scratch, job->group,
+				   flags, job->place->perf_answers));
+	for (size_t i = 0; i < job->count; i++)
+		strings_add(&argv, job->cases[i]->name);
+	if (mkdir(job->scratch, 0700))
+		return error_set(errno, "cannot make %s", job->scratch);
+	if (pipe2(ends, O_CLOEXEC))
+		return error_set(errno, "cannot start a worker");
+	job->messages = pool_fd(job->pool, ends[0]);
+	fcntl(job->messages, F_SETFL, O_NONBLOCK);
+	job->pid = fork();
+	if (!job->pid)
+		become_worker(argv.items, ends[1], supervisor);
+	if (job->pid > 0)
+		job->exited = pool_fd(job->pool, (int)syscall(SYS_pidfd_open, job->pid, 0));
+	if (job->exited < 0)
+		error_set(errno, "cannot start a worker");
+	close(ends[1]);
+	return job->exited < 0 ? -1 : 0;
+}
+
+void job_start(struct job *job, struct workplace *place, struct planned *first)
+{
+	const struct plan *plan = place->plan;
+	struct pool *pool = pool_new(NULL);
+	const unsigned int number = ++place->nr_started;
+
+	*job = (struct job){
+		.pool = pool,
+		.place = place,
+		.scratch = pool_printf(pool, "%s/%u", place->scratch, number),
+		.group = pool_printf(pool, "%s_%u", place->prefix ?: "probetest", number),
+		.messages = -1,
+		.exited = -1,
+		.partial.pool = pool,
+		.deadline = now() + time_limit(CASE_SECONDS),
+	};
+	for (struct planned *c = first; c < plan->cases + plan->count; c++) {
+		if (c->stage != WAITING || !same_batch(c, first))
+			continue;
+		c->stage = RUNNING;
+		*PUSH(pool, job->cases, job->count) = c;
+		if (place->options->keep)
+			text_printf(&c->notes, "files: %s\n", job->scratch);
+	}
+	if (spawn(job))
+		job_end(job, pool_strdup(pool, error_text()));
+}
+
+struct planned *job_case(const struct job *job)
+{
+	return job->cases[job->current - (job->current == job->count)];
+}
+
+static void finish(struct planned *c)
+{
+	c->stage = DONE;
+	c->ended = now();
+}
+
+static void take_message(struct job *job, const char *line)
+{
+	struct planned *c = job_case(job);
+	struct pool *pool = job->place->plan->pool;
+	const char *text = line + 1;
+
+	if (*line == MESSAGE_FINDING) {
+		plan_fail(c, "%s", text);
+	} else if (*line == MESSAGE_EVIDENCE && c->nr_findings) {
+		text_printf(&c->findings[c->nr_findings - 1].evidence, "%s\n", text);
+	} else if (*line == MESSAGE_KEY && c->nr_findings) {
+		c->findings[c->nr_findings - 1].key = pool_strdup(pool, text);
+	} else if ((*line == MESSAGE_RECIPE || *line == MESSAGE_RECIPE_LINE) && c->nr_findings) {
+		struct text *recipe = &c->findings[c->nr_findings - 1].recipe;
+
+		if (*line == MESSAGE_RECIPE)
+			*recipe = (struct text){ .pool = pool };
+		text_printf(recipe, "%s\n", text);
+	} else if (*line == MESSAGE_NOTE || *line == MESSAGE_EXPLANATION) {
+		text_printf(*line == MESSAGE_NOTE ? &c->notes : &c->explanations, "%s\n", text);
+	} else if (*line == MESSAGE_SKIP || *line == MESSAGE_REMEDY) {
+		*(*line == MESSAGE_SKIP ? &c->skip_reason : &c->remedy) = pool_strdup(pool, text);
+	} else if (*line == MESSAGE_UNMET) {
+		c->unmet = pool_strdup(pool, text);
+	} else if (*line == MESSAGE_NO_EVENTS) {
+		job->left_no_events = true;
+	} else if (*line == MESSAGE_END && job->current < job->count) {
+		/* The last case also answers for how the worker ends. */
+		if (++job->current < job->count)
+			finish(c);
+		job->deadline = now() + time_limit(CASE_SECONDS);
+	} else {
+		plan_fail(c, "the test program printed: %s", line);
+	}
+}
+
+static void job_read(struct job *job)
+{
+	struct text *partial = &job->partial;
+	char piece[16384];
+	ssize_t len;
+
+	while ((len = read(job->messages, piece, sizeof(piece))) > 0) {
+		for (const char *at = piece, *end = piece + len; at < end;) {
+			const char *newline = memchr(at, '\n', (size_t)(end - at));
+
+			text_append(partial, at, (size_t)((newline ? newline : end) - at));
+			if (!newline)
+				break;
+			take_message(job, partial->data);
+			partial->len = 0;
+			at = newline + 1;
+		}
+	}
+	if (!len)
+		job->messages = -1;
+}
+
+/* Returns how the worker ended, unless that was with status 0 or by our hand. */
+static const char *stop_worker(const struct job *job)
+{
+	int status = 0;
+
+	if (job->pid <= 0)
+		return NULL;
+	if (waitpid(job->pid, &status, WNOHANG) != job->pid) {
+		struct pollfd exited = { .fd = job->exited, .events = POLLIN };
+
+		/* First it lets its child clean up. */
+		kill(job->pid, SIGTERM);
+		poll(&exited, 1, milliseconds_until(now() + time_limit(CHILD_GRACE_SECONDS)));
+		/* It may not have made its session yet. */
+		kill(job->pid, SIGKILL);
+		status = 0;
+	}
+	session_end(job->pid);
+	return status ? wait_status_text(job->pool, status) : NULL;
+}
+
+void job_end(struct job *job, const char *why)
+{
+	const char *how = stop_worker(job);
+	struct planned *c;
+
+	job_read(job);
+	c = job_case(job);
+	if (why)
+		plan_fail(c, "%s", why);
+	else if (how || job->current < job->count)
+		plan_fail(c, "the test program %s", how ? how : "exited in the middle of the case");
+	if ((job->place->prefix &&
+	     ((!job->left_no_events && tracefs_delete(job->group)) || module_sweep())) ||
+	    (!job->place->options->keep && remove_tree(job->scratch)))
+		plan_fail(c, "cleaning up: %s", error_text());
+	for (size_t i = job->current; i < job->count; i++)
+		job->cases[i]->stage = WAITING;
+	finish(c);
+	pool_free(job->pool);
+	job->pool = NULL;
+}
+
+bool jobs_tend(struct job *jobs, size_t count)
+{
+	struct pollfd fds[2 * count];
+	double deadline = now() + 1;
+	bool any = false;
+
+	for (size_t i = 0; i < count; i++) {
+		fds[2 * i] = (struct pollfd){ jobs[i].pool ? jobs[i].messages : -1, POLLIN, 0 };
+		fds[2 * i + 1] = (struct pollfd){ jobs[i].pool ? jobs[i].exited : -1, POLLIN, 0 };
+		if (jobs[i].pool)
+			deadline = MIN(deadline, jobs[i].deadline);
+		any |= jobs[i].pool != NULL;
+	}
+	if (!any || poll(fds, 2 * count, milliseconds_until(deadline)) < 0)
+		return any;
+	for (size_t i = 0; i < count; i++) {
+		if (fds[2 * i].revents)
+			job_read(&jobs[i]);
+		if (fds[2 * i + 1].revents)
+			job_end(&jobs[i], NULL);
+		else if (jobs[i].pool && now() > jobs[i].deadline)
+			job_end(&jobs[i], "the case timed out");
+	}
+	return true;
+}

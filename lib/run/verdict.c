@@ -1,0 +1,208 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "run/verdict.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Without -v. */
+#define MAX_SHOWN 3
+
+/* What --fault asks for is looked for in every version. */
+static const struct fault *wanted_fault(const struct rules *rules, const char *name,
+					const struct finding *finding)
+{
+	const struct faults *wanted = &rules->wanted;
+	const struct platform any = { .arch = rules->platform.arch };
+
+	for (const struct fault *f = wanted->items; f < wanted->items + wanted->count; f++)
+		if (fault_has_case(f, name) && fault_applies(f, &any) &&
+		    fault_describes(f, finding->key, finding->line))
+			return f;
+	return NULL;
+}
+
+static bool was_there(const struct earlier_case *earlier, const struct finding *finding)
+{
+	for (size_t i = 0; i < earlier->keys.count; i++)
+		if (same_finding(earlier->keys.items[i], finding->key))
+			return true;
+	return false;
+}
+
+/* The option by which the case had to run, or NULL. */
+static const char *forbids_skip(const struct planned *c, const struct earlier_case *earlier,
+				const struct options *options)
+{
+	if (list_has(options->required.items, c->unmet))
+		return "--require";
+	if (options->no_skip)
+		return "--no-skip";
+	return earlier && !c->nr_findings ? "--baseline, where it ran" : NULL;
+}
+
+void verdict_decide(struct planned *c, const struct rules *rules)
+{
+	const struct earlier_case *earlier =
+		rules->baseline ? baseline_find(rules->baseline, c->name) : NULL;
+	const char *option = c->skip_reason ? forbids_skip(c, earlier, rules->options) : NULL;
+
+	if (option)
+		plan_fail(c, "skipped under %s: %s; %s", option, c->skip_reason, c->remedy ?: "")
+			->key = HARNESS_SKIPPED;
+	c->verdict = c->nr_findings ? KNOWN : c->skip_reason ? SKIPPED : PASSED;
+	for (struct finding *f = c->findings; f < c->findings + c->nr_findings; f++) {
+		f->fault = wanted_fault(rules, c->name, f);
+		f->fails = f->wanted = f->fault;
+		if (!f->wanted) {
+			f->fault = faults_find(&rules->faults, &rules->platform, c->name, f->key,
+					       f->line);
+			f->fails = (earlier ? !was_there(earlier, f) : !f->fault) ||
+				   (f->fault && rules->options->strict);
+		}
+		if (f->fails)
+			c->verdict = FAILED;
+	}
+}
+
+/* The diagnostics of one case, as they grow. */
+struct diagnostics {
+	struct text text;
+	bool verbose;
+	/* What has been printed. */
+	struct strings findings, keys, ids;
+	size_t shown, hidden;
+};
+
+static void add_entry(struct diagnostics *d, const struct fault *fault)
+{
+	if (list_has(d->ids.items, fault->id))
+		return;
+	strings_add(&d->ids, fault->id);
+	text_printf(&d->text, "known fault %s: %s\n", fault->id, fault->symptom);
+	if (fault->right)
+		text_printf(&d->text, "right: %s\n", fault->right);
+	if (fault->shows)
+		text_printf(&d->text, "shown by: %s\n", fault->shows);
+	if (fault->upstream)
+		text_printf(&d->text, "upstream: %s\n", fault->upstream);
+	d->shown = 0;
+}
+
+/* Beyond the first few, a finding shows only if its key is new, and without its evidence. */
+static void add_finding(struct diagnostics *d, const struct finding *finding)
+{
+	const char *head =
+		pool_printf(d->text.pool, "%s\n" KEY_MARK "%s\n", finding->line, finding->key);
+	const char *evidence = text_string(&finding->evidence);
+
+	if (list_has(d->findings.items, head))
+		return;
+	strings_add(&d->findings, head);
+	if (finding->fault)
+		add_entry(d, finding->fault);
+	if (++d->shown <= MAX_SHOWN || d->verbose) {
+		/* Findings in one chain have the same diff, which follows the last of them. */
+		if (ends_with(text_string(&d->text), evidence))
+			d->text.len -= strlen(evidence);
+		text_printf(&d->text, "%s%s", head, evidence);
+	} else if (!list_has(d->keys.items, finding->key)) {
+		text_printf(&d->text, "%s", head);
+	} else {
+		d->hidden++;
+	}
+	strings_add(&d->keys, finding->key);
+}
+
+static void add_findings(struct diagnostics *d, const struct planned *c)
+{
+	const struct finding *const end = c->findings + c->nr_findings;
+
+	/* What is news comes before what is known. */
+	for (const struct finding *f = c->findings; f < end; f++)
+		if (f->fails && !f->fault)
+			add_finding(d, f);
+	for (const struct finding *f = c->findings; f < end; f++)
+		if (f->fails || d->verbose)
+			add_finding(d, f);
+	if (d->hidden)
+		text_printf(&d->text, "and %zu more, which -v shows\n", d->hidden);
+	for (const struct finding *f = c->findings; f < end; f++) {
+		if (list_has(d->keys.items, f->key))
+			continue;
+		if (c->verdict == FAILED)
+			text_printf(&d->text, "also, excused by %s:\n",
+				    f->fault ? f->fault->id : "the baseline");
+		text_printf(&d->text, KEY_MARK "%s\n", f->key);
+		strings_add(&d->keys, f->key);
+	}
+}
+
+static const char *excuses(struct pool *pool, const struct planned *c)
+{
+	struct strings ids = { .pool = pool };
+	struct text text = { .pool = pool };
+
+	for (size_t i = 0; i < c->nr_findings; i++) {
+		const char *id = c->findings[i].fault ? c->findings[i].fault->id : "baseline";
+
+		if (!list_has(ids.items, id))
+			text_printf(&text, "%s%s", ids.count ? "," : "", id);
+		strings_add(&ids, id);
+	}
+	return text_string(&text);
+}
+
+static void add_each(struct strings *words, const char *option, const struct strings *values)
+{
+	for (size_t i = 0; i < values->count; i++)
+		strings_extend(words, LIST(option, values->items[i]));
+}
+
+const char *again_command(struct pool *pool, const struct planned *c, const struct options *options)
+{
+	const char *perf = getenv("PERF");
+	struct strings words = { .pool = pool };
+
+	strings_add(&words, "./run_tests.sh");
+	strings_extend(&words, options->strict ? LIST("--strict") : NULL);
+	strings_extend(&words, options->no_skip ? LIST("--no-skip") : NULL);
+	strings_extend(&words, options->load_modules ? LIST("--load-modules") : NULL);
+	strings_extend(&words, options->baseline ? LIST("--baseline", options->baseline) : NULL);
+	add_each(&words, "--known-faults", &options->fault_files);
+	add_each(&words, "--fault", &options->fault_ids);
+	add_each(&words, "--require", &options->required);
+	if (equal(c->name, RUN_CASE)) {
+		strings_extend(&words, options->only ? LIST("--only", options->only) : NULL);
+		strings_extend(&words, options->filters.items);
+	} else {
+		strings_add(&words, c->name);
+	}
+	if (!perf || !*perf)
+		return shell_words(pool, words.items);
+	return pool_printf(pool, "PERF=%s %s", shell_words(pool, LIST(perf)),
+			   shell_words(pool, words.items));
+}
+
+const char *platform_text(struct pool *pool, const struct platform *platform)
+{
+	return pool_printf(pool, "probetest " PROBETEST_VERSION "; perf %s; Linux %s %s",
+			   platform->perf ?: "unknown", platform->kernel, platform->arch);
+}
+
+struct wording verdict_word(struct pool *pool, const struct planned *c, const struct rules *rules)
+{
+	const struct strings none = { .pool = pool };
+	struct diagnostics d = {
+		{ .pool = pool }, rules->options->verbose, none, none, none, 0, 0
+	};
+
+	add_findings(&d, c);
+	text_printf(&d.text, "%s", text_string(&c->explanations));
+	if (c->verdict == FAILED || d.verbose)
+		text_printf(&d.text, "%s", text_string(&c->notes));
+	if (c->verdict == FAILED)
+		text_printf(&d.text, "on: %s\nagain: %s\n", platform_text(pool, &rules->platform),
+			    again_command(pool, c, rules->options));
+	return (struct wording){ c->verdict == KNOWN ? excuses(pool, c) : c->skip_reason,
+				 text_string(&d.text) };
+}
