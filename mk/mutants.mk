@@ -20,7 +20,8 @@ $(OUT)/mutants/%/names: tools/mutants/mutation.py | output $(filter setup-mutant
 	$(Q)$(OWN) track mutants/$* tools/mutants/build_$*.py $(@D) $(TABLES_$*)
 
 mutants: $(OUT)/mutants/perf/names all
-	@tools/mutants/score.sh $(if $(WHOLE),--whole) perf $(OUT) $(<D) $(MUTANTS)
+	@OUTPUT=$(OUT) ROWS=$(call quote,$(GUEST_ROWS)) GUEST_ARGS=$(call quote,$(GUEST_ARGS)) \
+		tools/mutants/score.sh $(if $(WHOLE),--whole) perf $(OUT) $(<D) $(MUTANTS)
 
 kernel-mutants: $(OUT)/mutants/kernel/names
 	@OUTPUT=$(OUT) ROWS=$(call quote,$(GUEST_ROWS)) GUEST_ARGS=$(call quote,$(GUEST_ARGS)) \
@@ -33,7 +34,7 @@ check-kernels: | output $(filter setup-mutants,$(MAKECMDGOALS))
 	$(Q)$(OWN) mkdir strict
 	$(Q)for kernel in $(STRICT_KERNELS); do $(SAY) BUILD $(OUT)/strict/$$kernel; \
 		$(OWN) track strict tools/mutants/build_strict.py $(OUT)/strict $$kernel || exit; done
-	@OUTPUT=$(OUT) ROWS=$(call quote,$(GUEST_ROWS)) GUEST_ARGS='--cpus 2 --append panic_on_warn' \
+	@OUTPUT=$(OUT) ROWS=$(call quote,$(GUEST_ROWS)) MATRIX_GUEST_ARGS='--cpus 2 --append panic_on_warn' \
 		tools/matrix.sh guest $(STRICT_KERNELS:%=amd64:$(OUT)/strict/%) -- --only kernel $(ARGS)
 
 $(OUT)/coverage/perf: tools/mutants/coverage.py tools/mutants/build_perf.py | output \

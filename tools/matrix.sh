@@ -39,8 +39,9 @@ for system in $systems; do
 	if [ "$kind" = guest ]; then
 		heading='Architecture | Kernel' arch=${system%%:*} kernel=${system#*:}
 		case $kernel in bookworm | trixie | sid) option=--release ;; *) option=--kernel ;; esac
+		# shellcheck disable=SC2086 # a list of options
 		row "$arch | $kernel" "$arch-${kernel##*/}" \
-			tools/guest.sh --arch "$arch" $option "$kernel" -- "$@"
+			tools/guest.sh --arch "$arch" $option "$kernel" ${MATRIX_GUEST_ARGS:-} -- "$@"
 	elif [ "$kind" = stand-ins ]; then
 		heading='Stand-in | perf'
 		row "$system | $("${PERF:-perf}" --version | cut -d ' ' -f 3)" "$system" \

@@ -46,7 +46,7 @@ def build(out: Path, tables: list[mutation.Table]) -> None:
     for table in tables:
         source = unpack(table.series, out / f"linux-{table.series}")
         mutation.apply(table.edits, source, {"perf.c": SWITCH})
-        make(source)
+        make(source, "EXTRA_CFLAGS=-O1 -g0")
         shutil.copy(source / "perf", out / table.name)
 
 

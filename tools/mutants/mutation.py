@@ -29,6 +29,8 @@ class Table(NamedTuple):
     name: str
     series: str
     edits: list[Edit]
+    # For each mutant, a case that is known to catch it, or nothing.
+    cases: dict[str, str]
 
 
 def read_table(path: Path) -> Table:
@@ -38,8 +40,8 @@ def read_table(path: Path) -> Table:
     parser.read_string(text, str(path))
     edits = []
     for name in parser.sections():
-        if set(parser[name]) != KEYS:
-            raise ValueError(f"{name}: needs exactly the keys {', '.join(sorted(KEYS))}")
+        if set(parser[name]) - {"case"} != KEYS:
+            raise ValueError(f"{name}: needs the keys {', '.join(sorted(KEYS))}, and may have case")
         files, finds, puts = (parser[name][key].split("\n") for key in ("file", "find", "put"))
         if not len(files) == len(finds) == len(puts):
             raise ValueError(f"{name}: file, find and put differ in their number of lines")
@@ -48,17 +50,18 @@ def read_table(path: Path) -> Table:
         edits += [Edit(name, *parts) for parts in zip(files, finds, puts)]
     said = re.search(r"^# Linux (\d+\.\d+)\s*$", text, re.MULTILINE)
     series = said[1] if said else SERIES
-    return Table(f"{series}-{path.stem}", series, edits)
+    return Table(f"{series}-{path.stem}", series, edits,
+                 {name: parser[name].get("case", "") for name in parser.sections()})
 
 
-def index(tables: list[Table]) -> dict[str, str]:
-    """For each mutant, the name of its table."""
-    owners: dict[str, str] = {}
+def index(tables: list[Table]) -> dict[str, Table]:
+    """For each mutant, its table."""
+    owners: dict[str, Table] = {}
     for table in tables:
-        if table.name in owners.values():
+        if any(table.name == other.name for other in owners.values()):
             raise ValueError(f"two tables have the name {table.name}")
         for edit in table.edits:
-            if owners.setdefault(edit.mutant, table.name) != table.name:
+            if owners.setdefault(edit.mutant, table) is not table:
                 raise ValueError(f"{edit.mutant}: is in two tables")
     return owners
 
@@ -122,7 +125,7 @@ def make(source: Path, *args: str) -> None:
 
 
 def main(build: Callable[[Path, list[Table]], None], usage: str | None) -> None:
-    """Runs `build`, and then lists each mutant and its table in OUT/names."""
+    """Runs `build`, and then lists each mutant with its table and case in OUT/names."""
     if len(sys.argv) < 3:
         sys.exit(usage)
     out = Path(sys.argv[1]).resolve()
@@ -132,6 +135,7 @@ def main(build: Callable[[Path, list[Table]], None], usage: str | None) -> None:
         out.mkdir(parents=True, exist_ok=True)
         (out / "names").unlink(missing_ok=True)
         build(out, tables)
-        (out / "names").write_text("".join(f"{name} {table}\n" for name, table in owners.items()))
+        (out / "names").write_text("".join(f"{name} {table.name} {table.cases[name]}\n"
+                                           for name, table in owners.items()))
     except (OSError, ValueError, configparser.Error, subprocess.CalledProcessError) as error:
         sys.exit(f"{Path(sys.argv[0]).name}: {error}")

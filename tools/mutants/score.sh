@@ -4,7 +4,8 @@
 #
 # Counts the mutants built in the folder MUTANTS that the suite in the folder SUITE catches:
 # docs/mutants.md. Exits 1 if one is missed, or if a known fault excuses what one does.
-# For the kernel, score_kernel.sh runs this in a guest.
+# For the kernel, score_kernel.sh runs this in a guest. For perf, it runs itself in one, on the cases
+# that need kprobes, if it has missed a mutant.
 set -u
 
 die() {
@@ -12,23 +13,28 @@ die() {
 	exit 2
 }
 
-table_of() {
-	name=$1 awk '$1 == ENVIRON["name"] { print $2 }' "$mutants/names"
+# field NAME NUMBER: 2 is the mutant's table, and 3 a case that is known to catch it.
+field() {
+	name=$1 awk -v n="$2" '$1 == ENVIRON["name"] { print $n }' "$mutants/names"
 }
 
-stop=--fail-fast
-[ "${1:-}" != --whole ] || { stop= && shift; }
+stop=--fail-fast whole=
+[ "${1:-}" != --whole ] || { stop='' whole=$1 && shift; }
 [ -f "${3:-}/names" ] || die "usage: score.sh [--whole] perf|kernel SUITE MUTANTS [NAME...]"
-subject=$1 runner=$(realpath -- "$2")/run_tests.sh mutants=$(realpath -- "$3")
+self=$(realpath -- "$0") subject=$1 runner=$(realpath -- "$2")/run_tests.sh mutants=$(realpath -- "$3")
 shift 3
 for name; do
-	[ -n "$(table_of "$name")" ] || die "there is no mutant '$name'"
+	[ -n "$(field "$name" 2)" ] || die "there is no mutant '$name'"
 done
 # shellcheck disable=SC2046 # a list of names
 [ $# -gt 0 ] || set -- $(cut -d' ' -f1 "$mutants/names")
 work=$(mktemp -d) || exit 2
 trap 'rm -rf "$work"' EXIT
 trap 'exit 130' INT TERM
+in_guest=$(grep -ow probetest.guest=1 /proc/cmdline)
+scope='*'
+[ "$subject" = kernel ] || [ -z "$in_guest" ] || scope='module_[chmn]* placement_kallsyms'
+set -f
 
 # suite NAME ARG...: runs the suite under the mutant, whose name it never learns.
 suite() {
@@ -40,7 +46,7 @@ suite() {
 	else
 		printf '#!/bin/sh\nPERF_FAULT=%s exec "%s" "$@"\n' "$mutant" "$work/mutant" >"$work/perf"
 		chmod +x "$work/perf"
-		PERF=$work/perf "$runner" --only perf "$@"
+		PERF=$work/perf "$runner" --only perf ${in_guest:+--load-modules} "$@"
 	fi >"$work/tap" 2>"$work/log"
 }
 
@@ -67,33 +73,44 @@ hiding() {
 
 # Each table has a perf of its own, but one kernel has them all.
 select_program() {
-	[ "$subject" = kernel ] && wanted=kernel || wanted=$(table_of "$1")
+	[ "$subject" = kernel ] && wanted=kernel || wanted=$(field "$1" 2)
 	[ "$wanted" != "$program" ] || return 0
 	program=$wanted
 	ln -sf "$mutants/$program" "$work/mutant"
-	suite '' || { cat "$work/log" >&2 && die "the suite must pass with every mutant off"; }
+	# shellcheck disable=SC2086 # a list of globs
+	suite '' $scope || { cat "$work/log" >&2 && die "the suite must pass with every mutant off"; }
 	! grep -q 'SKIP needs root' "$work/tap" || die "run it as root"
 	cp "$work/tap" "$work/stock"
 	echo "the suite passes with every mutant of $program off"
 }
 
-caught=0 hidden=0 program=
+# Runs the cases that are likeliest to catch the mutant $1, and if none fails, all of them.
+# shellcheck disable=SC2086 # lists of words
+search() {
+	if [ -n "$stop" ]; then
+		known=$(field "$1" 3)
+		[ -z "$known" ] || suite "$1" "$known" || [ -z "$(failures)" ] || return
+		[ "$subject" = perf ] || suite "$1" $stop kernel fetch 'uprobe_*' 'kprobe_*' || return
+	fi
+	suite "$1" $stop $scope
+}
+
+caught=0 hidden=0 program='' missed=''
 for name; do
 	select_program "$name"
-	# The kernel's own cases say best what went wrong, so they have the first try.
-	if [ "$subject" = perf ] || [ -z "$stop" ] ||
-		suite "$name" $stop kernel fetch 'uprobe_*' 'kprobe_*'; then
-		suite "$name" $stop
-	fi
+	search "$name"
 	failed=$(failures) excuses=$(hiding) failure=$(proof "$name")
 	# A mutant that is a race may first fail a case that it does not fail every time.
 	if [ -z "$failure" ] && [ -n "$failed" ] && [ -n "$stop" ]; then
-		suite "$name"
+		# shellcheck disable=SC2086 # a list of globs
+		suite "$name" $scope
 		failure=$(proof "$name")
 	fi
 	if [ -n "$failure" ]; then
 		echo "caught $name: $failure"
 		caught=$((caught + 1))
+	elif [ -z "$in_guest$failed" ]; then
+		missed="$missed $name"
 	else
 		echo "MISSED $name${failed:+: no failure repeats, of $(echo "$failed" | head -n 3 | paste -s -d ' ')}"
 	fi
@@ -102,5 +119,13 @@ for name; do
 		hidden=$((hidden + 1))
 	fi
 done
+if [ -n "$missed" ]; then
+	echo "these get another try in a guest:$missed"
+	# shellcheck disable=SC2016,SC2086 # "$@" is the guest's; lists of words
+	"${self%/*}/../guest.sh" ${GUEST_ARGS:-} --exec 'exec "$@"' -- "$self" $whole perf /suite "$mutants" \
+		$missed | tee "$work/guest" | grep --line-buffered -v '^caught [0-9]* of'
+	caught=$((caught + $(grep -c '^caught [^ ]*:' "$work/guest")))
+	hidden=$((hidden + $(grep -c '^HIDDEN ' "$work/guest")))
+fi
 echo "caught $caught of $#; known faults hid part of $hidden"
 [ $caught = $# ] && [ $hidden = 0 ]
