@@ -2,7 +2,7 @@
 # Checks that includes point down. A part of lib/ may include its own headers and those of a lower
 # layer; parts that share a layer do not include each other. "." is lib/*.[ch].
 BEGIN {
-	count = split("base; arch frames; binary; record; harness perf; command; fixture; " \
+	count = split("base; arch frames; binary; record; harness perf; command; fixture; observe; " \
 		      "callchain kernel probe run; .",
 		      layers, ";")
 	for (i = 1; i <= count; i++)

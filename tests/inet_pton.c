@@ -45,7 +45,7 @@ static void reaches_program(struct test *t)
 	caller = pool_printf(t->pool, "%s@%s", variant->caller ?: "*",
 			     base_name(real_path(t->pool, argv[0])));
 	/* A walk of frame pointers skips the probed function's caller, and some pings need none. */
-	expect_lookups(t, route, &(struct workload){ PROBES(probe), argv },
+	expect_lookups(t, route, &(struct workload){ .probes = PROBES(probe), argv },
 		       LIST("*inet_pton", "*getaddrinfo?", caller));
 }
 

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/* reproduce_chain() and reproduce_count(). Patterns are for the lines of common.sh's `frames`. */
+/* reproduce_chain(). Patterns are for the lines of common.sh's `frames`. */
 #include <inttypes.h>
 #include <string.h>
 
-#include "callchain/capture_perf.h"
+#include "observe/observe.h"
 #include "callchain/findings.h"
 #include "command/recipe.h"
 
@@ -133,17 +133,4 @@ void reproduce_chain(struct test *t, const struct route *route, const struct cha
 				  .parts = { LIST("frames", pool_printf(pool, "%zu", seen->number),
 						  route->source == TRACE ? TRACE_FILE : NULL) },
 				  .tests = { test } });
-}
-
-void reproduce_count(struct test *t, const struct route *route, size_t seen, size_t right)
-{
-	if (route->source != NATIVE)
-		reproduce(
-			t,
-			(struct recipe){
-				.right = pool_printf(t->pool, "a sample for each hit: at %s %zu",
-						     seen < right ? "least" : "most", right),
-				.parts = { LIST("headers",
-						route->source == TRACE ? TRACE_FILE : NULL) },
-				.tests = { (seen < right ? at_least : at_most)(t, right, "*") } });
 }

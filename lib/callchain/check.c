@@ -4,7 +4,7 @@
 #include <stdarg.h>
 #include <string.h>
 
-#include "callchain/capture_perf.h"
+#include "observe/observe.h"
 #include "callchain/findings.h"
 #include "frames/pattern.h"
 

@@ -3,7 +3,7 @@
 #ifndef CALLCHAIN_EXPECTED_STACK_H
 #define CALLCHAIN_EXPECTED_STACK_H
 
-#include "callchain/route.h"
+#include "observe/route.h"
 #include "fixture/calls.h"
 #include "frames/expected.h"
 #include "record/recorder.h"

@@ -100,7 +100,7 @@ static const struct hit *take_hit(const struct recording *recording, bool *taken
 static const struct fixture_hits *record_hits(struct test *t, const char *const *argv)
 {
 	struct fixture_hits *hits = pool_alloc(t->pool, sizeof(*hits));
-	const struct workload workload = { PROBES(probe_all_sites(t, argv)), argv };
+	const struct workload workload = { .probes = PROBES(probe_all_sites(t, argv)), argv };
 	const struct recording *recording = test_record(t, &workload, 0, 0);
 	const struct reported_calls *calls =
 		recording ? test_calls(t, recording->outcome->out) : NULL;

@@ -106,15 +106,18 @@ static const struct observation *observe_kernel(struct test *t, const struct mod
 			pc_symbolise(t->pool, &pc, false, &samples[i].chain);
 		}
 	}
-	observation = (struct observation){ samples, recording->count, recording->outcome->out,
-					    recording };
+	observation = (struct observation){ .route = *t->route,
+					    .samples = samples,
+					    .count = recording->count,
+					    .output = recording->outcome->out,
+					    .recording = recording };
 	return pool_copy(t->pool, &observation, sizeof(observation));
 }
 
 const struct observation *module_observe(struct test *t, const struct fixture_module *module,
 					 const struct probe *const *probes)
 {
-	const struct workload workload = { probes,
+	const struct workload workload = { .probes = probes,
 					   LIST(program_find(t->pool, "cat"), MODULE_REPORT) };
 
 	if (!must(t, workload.argv[0]) || !route_is_available(t, t->route))

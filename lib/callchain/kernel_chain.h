@@ -5,7 +5,7 @@
 
 #include "binary/cfi.h"
 #include "fixture/module.h"
-#include "callchain/capture.h"
+#include "observe/observe.h"
 
 /* Like NATIVE and SCRIPT with FP, but for the kernel's part of the chains. */
 extern const struct route kernel_routes[2];

@@ -5,7 +5,7 @@
 #include "base/isolate.h"
 #include "binary/libc.h"
 #include "binary/symbols.h"
-#include "callchain/capture.h"
+#include "observe/observe.h"
 #include "callchain/check.h"
 #include "callchain/frame_pointer.h"
 #include "harness/packages.h"

@@ -3,7 +3,7 @@
 #ifndef CALLCHAIN_LOOKUPS_H
 #define CALLCHAIN_LOOKUPS_H
 
-#include "callchain/route.h"
+#include "observe/route.h"
 #include "command/probes.h"
 
 /* A command that makes this system's ping look up the private loopback. NULL after a skip. */

@@ -3,7 +3,7 @@
 #ifndef CALLCHAIN_OPTION_PAIRS_H
 #define CALLCHAIN_OPTION_PAIRS_H
 
-#include "callchain/route.h"
+#include "observe/route.h"
 
 /*
  * Routes through @tool, in which every two of an option, a term, a configuration, a limit and a

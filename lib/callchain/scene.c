@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "binary/symbols.h"
-#include "callchain/capture.h"
+#include "observe/observe.h"
 #include "callchain/check.h"
 #include "callchain/fixture_hits.h"
 #include "callchain/frame_pointer.h"
@@ -196,8 +196,9 @@ void expect_scene(struct test *t, const struct scene *scene)
 	if (!hits || (scene->returning && !(run.on_return = probe_returns(t, scene))))
 		return;
 	run.on_entry = hits->probe;
-	run.seen = observe(t, t->route,
-			   &(struct workload){ PROBES(run.on_entry, run.on_return), scene->argv });
+	run.seen = observe(
+		t, t->route,
+		&(struct workload){ .probes = PROBES(run.on_entry, run.on_return), scene->argv });
 	run.calls = run.seen ? test_calls(t, run.seen->output) : NULL;
 	if (!run.calls)
 		return;

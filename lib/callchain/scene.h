@@ -3,7 +3,7 @@
 #ifndef CALLCHAIN_SCENE_H
 #define CALLCHAIN_SCENE_H
 
-#include "callchain/route.h"
+#include "observe/route.h"
 
 struct scene {
 	/* The fixture by its absolute path. Cases with the same @argv share its recordings. */

@@ -38,7 +38,7 @@ static bool set_route(struct test *t, const struct shares_view *shares, const ch
 void expect_shares_view(struct test *t, const struct shares_view *shares)
 {
 	const char *path = fixture_path(t, "shares");
-	const struct perf_call *recorded;
+	const struct observation *recorded;
 
 	if (t->route->unwinder == FP && arch_host()->walk == WALK_BACK_CHAIN) {
 		skip(t, "this build keeps no back chain for the kernel to walk",
@@ -47,7 +47,8 @@ void expect_shares_view(struct test *t, const struct shares_view *shares)
 	}
 	if (!set_route(t, shares, path))
 		return;
-	recorded = test_recording(t, &(struct workload){ PROBES(probe_shares(t)), LIST(path) });
+	recorded = test_recording(
+		t, t->route, &(struct workload){ .probes = PROBES(probe_shares(t)), LIST(path) });
 	if (recorded &&
 	    test_write(t, pool_printf(t->pool, "%s/shares.c", recorded->perf->dir), SOURCE))
 		expect_view(t, recorded, &shares->view);

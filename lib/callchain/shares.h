@@ -3,7 +3,7 @@
 #ifndef CALLCHAIN_SHARES_H
 #define CALLCHAIN_SHARES_H
 
-#include "callchain/view.h"
+#include "observe/view.h"
 
 struct shares_view {
 	struct view view;

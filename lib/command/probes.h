@@ -13,6 +13,10 @@ struct workload {
 	/* Both end in NULL. The program is given by its absolute path. */
 	const struct probe *const *probes;
 	const char *const *argv;
+	/* For perf only: events by their names, in place of @probes. */
+	const char *const *events;
+	/* The perf to record with, as the one that added those; by default, one with a new home. */
+	const struct perf *perf;
 };
 
 /* The batch's event of these @sites. It is called @name, with a number if another has that name. */

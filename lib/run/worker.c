@@ -39,6 +39,7 @@ static void run_case(struct test *t, const struct test_case *c)
 	t->route = c->route;
 	t->data = c->data;
 	t->needs = c->needs;
+	t->tags = NULL;
 	t->concluded = false;
 	t->need = "";
 	t->said = (struct strings){ .pool = t->pool };

@@ -39,7 +39,7 @@ static void through_assembly(struct test *t)
 	/* libunwind needs a library of its own for 32 bits. */
 	if (t->route->unwinder == DWARF && ends_with(t->data, "-32"))
 		test_route(t)->back_end = "unwind-libdw";
-	seen = observe(t, t->route, &(struct workload){ PROBES(probe_targets(t)), argv });
+	seen = observe(t, t->route, &(struct workload){ .probes = PROBES(probe_targets(t)), argv });
 	if (seen)
 		expect_frames(t, t->route,
 			      LIST("target", "by_other_register", "typeless", "sizeless", "_start"),
@@ -69,15 +69,16 @@ static void from_stubs(struct test *t)
 					  "-g", "folded,0,callee,count"),
 			     .lines = LIST("100.00% *", "*;main;*"),
 			     .among_others = true };
-	const struct perf_call *recorded;
+	const struct observation *recorded;
 	struct sites sites = { 0 };
 
 	if (!need_fixture(t, "shares_ibt") || !add_stubs(t, &sites, "shares") ||
 	    !add_stubs(t, &sites, "shares_ibt"))
 		return;
-	recorded =
-		test_recording(t, &(struct workload){ PROBES(test_probe(t, "stubs", &sites, false)),
-						      LIST(fixture_path(t, t->data)) });
+	recorded = test_recording(
+		t, t->route,
+		&(struct workload){ .probes = PROBES(test_probe(t, "stubs", &sites, false)),
+				    LIST(fixture_path(t, t->data)) });
 	/* The callers first, so that a known fault in the stubs' names does not excuse those. */
 	expect_view(t, recorded, &view);
 	view.lines = LIST("100.00% *", "5 other_enter@plt;main;*", "3 first_enter@plt;main;*");

@@ -37,10 +37,10 @@ static void rust(struct test *t)
 
 	if (!object || !must(t, !entries_find(t->pool, &sites, object, "traits::target", false)))
 		return;
-	expect_lookups(
-		t, t->route,
-		&(struct workload){ PROBES(test_probe(t, t->data, &sites, false)), LIST(path) },
-		LIST("*target*", "*sow*", "*water*", "*grow*", "*season*", "main"));
+	expect_lookups(t, t->route,
+		       &(struct workload){ .probes = PROBES(test_probe(t, t->data, &sites, false)),
+					   LIST(path) },
+		       LIST("*target*", "*sow*", "*water*", "*grow*", "*season*", "main"));
 }
 
 #define CXX                                                                     \

@@ -34,11 +34,11 @@ static void expect_first(struct test *t, const struct workload *workload)
 
 static void from_map(struct test *t)
 {
-	const struct workload workload = { PROBES(probe_target(t)),
+	const struct workload workload = { .probes = PROBES(probe_target(t)),
 					   LIST(fixture_path(t, "generated")) };
-	const struct perf_call *recorded = test_recording(t, &workload);
+	const struct observation *recorded = test_recording(t, t->route, &workload);
 	const struct self_report *report =
-		recorded ? self_report_parse(t->pool, recorded->outcome->out) : NULL;
+		recorded ? self_report_parse(t->pool, recorded->output) : NULL;
 
 	if (!recorded || !must(t, report))
 		return;
@@ -55,7 +55,7 @@ static void in_container(struct test *t)
 	const char *path = pool_printf(t->pool, "%s/program", test_folder(t));
 
 	if (need_containers(t))
-		expect_first(t, &(struct workload){ PROBES(probe_target(t)),
+		expect_first(t, &(struct workload){ .probes = PROBES(probe_target(t)),
 						    LIST(fixture_path(t, "launch"), "container",
 							 fixture_path(t, "generated"), path) });
 }

@@ -38,9 +38,10 @@ static void one_chain(struct test *t)
 		return;
 	test_route(t)->kernel = true;
 	expect_view(t,
-		    test_recording(t, &(struct workload){ PROBES(probe),
-							  LIST(fixture_path(t, "launch"), "pipe",
-							       (MODULE_REPORT), "/bin/true") }),
+		    test_recording(t, t->route,
+				   &(struct workload){ .probes = PROBES(probe),
+						       LIST(fixture_path(t, "launch"), "pipe",
+							    (MODULE_REPORT), "/bin/true") }),
 		    &(struct view){ .args = LIST("report", "--stdio", "-q", "--no-children",
 						 "--no-inline", "-s", "comm", "-g", order[0]),
 				    .lines = order + 1,

@@ -11,7 +11,7 @@
 /* Only one chain is that deep, however many frames the C library adds. */
 static void min_stack(struct test *t)
 {
-	const struct workload workload = { PROBES(probe_shares(t)),
+	const struct workload workload = { .probes = PROBES(probe_shares(t)),
 					   LIST(fixture_path(t, "shares")) };
 	const struct observation *seen;
 

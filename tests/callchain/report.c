@@ -16,7 +16,8 @@ static void chain_is_shown(struct test *t)
 	const struct folded *f = t->data;
 	const char *program = fixture_path(t, f->program ?: "chain");
 	const struct workload workload = {
-		PROBES(test_probe_function(t, base_name(program), program, "target", false)),
+		.probes = PROBES(
+			test_probe_function(t, base_name(program), program, "target", false)),
 		LIST(program, "inlined"),
 	};
 	struct strings args = { .pool = t->pool };
@@ -25,7 +26,7 @@ static void chain_is_shown(struct test *t)
 	strings_extend(&args, LIST("report", "--stdio", "-q", "--no-children", "-s", "comm", "-g",
 				   pool_printf(t->pool, "folded,0,%s,count", f->order)));
 	strings_extend(&args, f->options);
-	expect_view(t, test_recording(t, &workload),
+	expect_view(t, test_recording(t, t->route, &workload),
 		    &(struct view){ .args = args.items, .lines = f->lines });
 }
 

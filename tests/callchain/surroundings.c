@@ -31,7 +31,7 @@ static struct workload *launch(struct test *t, const char *how)
 	const char *const argv[] = { fixture_path(t, "launch"), how, program, other, NULL };
 	const struct probe *const probes[] = { other ? test_probe(t, "both", &sites, false) : NULL,
 					       NULL };
-	const struct workload workload = { pool_copy(t->pool, probes, sizeof(probes)),
+	const struct workload workload = { .probes = pool_copy(t->pool, probes, sizeof(probes)),
 					   pool_copy(t->pool, argv, sizeof(argv)) };
 
 	return pool_copy(t->pool, &workload, sizeof(workload));
@@ -77,7 +77,7 @@ static void unwound_in_container(struct test *t)
 	if (workload && *workload->probes)
 		expect_chains(
 			t,
-			&(struct workload){ workload->probes,
+			&(struct workload){ .probes = workload->probes,
 					    LIST(workload->argv[0], "container", workload->argv[2],
 						 pool_printf(t->pool, "/tmp/%s", t->group)) },
 			1);
@@ -89,15 +89,15 @@ static void from_cache(struct test *t)
 	const struct workload *workload = launch(t, t->data);
 	const char *files = pool_printf(t->pool, "%s,%s", fixture_path(t, "launched"),
 					fixture_path(t, "launched_other"));
-	const struct perf_call *recorded;
+	const struct observation *recorded;
 
 	test_route(t)->options =
 		LIST("--call-graph", t->route->unwinder == FP ? "fp" : "dwarf", "--buildid-mmap");
 	test_route(t)->no_inline = t->route->unwinder == FP;
 	/* Another unwinder must not stand in. */
 	prefer_back_end(t, t->route->unwinder == DWARF ? "unwind-libdw" : NULL);
-	recorded = test_recording(t, workload);
-	if (recorded && call_perf(t, t->route, recorded, LIST("buildid-cache", "--add", files)))
+	recorded = test_recording(t, t->route, workload);
+	if (recorded && run_on_recording(t, recorded, LIST("buildid-cache", "--add", files)))
 		expect_chains(t, workload, equal(t->data, "replace") ? 2 : 1);
 }
 

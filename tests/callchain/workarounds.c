@@ -11,7 +11,7 @@ static void expect_pattern(struct test *t, const char *const *argv, const char *
 {
 	const struct probe *probe = test_probe_function(t, "target", argv[0], "target", false);
 	const struct observation *seen =
-		observe(t, t->route, &(struct workload){ PROBES(probe), argv });
+		observe(t, t->route, &(struct workload){ .probes = PROBES(probe), argv });
 
 	if (seen)
 		expect_frames(t, t->route, frames, false, &seen->samples[0].chain);

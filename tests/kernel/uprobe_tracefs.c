@@ -89,7 +89,7 @@ static void profile(struct test *t)
 		need_stepping(t, STEPPED_COMPARISON) ? private_object(t, "counter") : NULL;
 	const struct probe *entries = program ? probe_two(t, program, false) : NULL;
 	const struct probe *returns = entries ? probe_two(t, program, true) : NULL;
-	const struct workload workload = { PROBES(entries, returns),
+	const struct workload workload = { .probes = PROBES(entries, returns),
 					   LIST(returns ? program->path : NULL, "3", "20") };
 	const struct recording *got = returns ? test_record(t, &workload, 0, 0) : NULL;
 

@@ -46,9 +46,9 @@ static void agrees_with_gdb(struct test *t)
 {
 	const char *path = fixture_path(t, "chain");
 	const char *file = pool_printf(t->pool, "%s/script", t->scratch);
-	const struct workload workload = {
-		PROBES(test_probe_function(t, "target", path, "target", false)), LIST(path, SHAPES)
-	};
+	const struct workload workload = { .probes = PROBES(test_probe_function(t, "target", path,
+										"target", false)),
+					   LIST(path, SHAPES) };
 	const struct observation *ours = observe(t, route_of(NATIVE, DWARF), &workload);
 	const struct chain *chain = NULL;
 	const struct outcome *gdb;

@@ -16,7 +16,10 @@ enum source {
 
 enum unwinder_kind {
 	FP,
-	DWARF
+	DWARF,
+	/* For other fields of the samples. The test reads the text itself, and tags its findings.
+	 */
+	NO_CHAINS
 };
 
 /* docs/workarounds.md explains each. */

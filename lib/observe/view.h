@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Compares what perf report or perf script prints of a recording with lines that a test gives. */
-#ifndef CALLCHAIN_VIEW_H
-#define CALLCHAIN_VIEW_H
+#ifndef OBSERVE_VIEW_H
+#define OBSERVE_VIEW_H
 
-#include "callchain/capture_perf.h"
+#include "observe/observe.h"
 
 /* Before a glob: no other line may come between that line and the one before. */
 #define NEXT "\n"
@@ -19,9 +19,7 @@ struct view {
 	const char *never;
 };
 
-/* The recording of the @workload by the case's route. NULL if it skipped or failed the case. */
-const struct perf_call *test_recording(struct test *t, const struct workload *workload);
 /* Does nothing if @recorded is NULL. */
-void expect_view(struct test *t, const struct perf_call *recorded, const struct view *view);
+void expect_view(struct test *t, const struct observation *recorded, const struct view *view);
 
 #endif

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "callchain/route.h"
+#include "observe/route.h"
 
 #include <sys/param.h>
 
@@ -100,6 +100,8 @@ static bool has_user_chains(struct test *t)
 
 bool route_is_available(struct test *t, const struct route *route)
 {
+	if (route->unwinder == NO_CHAINS)
+		return true;
 	if (kernel_max_stack() < LEAST_MAX_STACK)
 		return skip(t, "kernel.perf_event_max_stack cannot be read, or is below 8",
 			    "mount /proc, and set it to 127");
@@ -138,6 +140,9 @@ const char *route_key(struct test *t, const struct route *route, const char *key
 	const struct perf_features *perf = route->source == NATIVE ? NULL : test_perf_features(t);
 	const char *const *lines = perf ? choices(t, route, perf->line_sources) : NULL;
 
+	key = tagged(t, key, t->tags);
+	if (route->unwinder == NO_CHAINS)
+		return key;
 	key = tagged(t, tagged(t, key, sources[route->source]), route->tags);
 	key = tagged(t, key,
 		     route->kernel	   ? "kernel-chain" :
