@@ -10,6 +10,7 @@ lint: | $(AFTER_SETUP)
 	$(Q)$(call each,$(filter %.c %.h,$(LINT_FILES))) clang-format --dry-run -Werror
 	$(Q)$(call each,$(filter lib/%.c lib/%.h,$(LINT_FILES))) awk -f mk/includes.awk
 	$(Q)$(call each,$(filter %.sh %.bats %.bash %/run,$(LINT_FILES))) shellcheck -x
+	$(Q)$(call each,$(filter %.bats %.bash,$(LINT_FILES))) awk -f mk/assertions.awk
 	$(Q)$(call each,$(filter %.py,$(LINT_FILES))) flake8 --max-line-length 100
 	$(Q)$(call each,$(filter %.py,$(LINT_FILES))) mypy --strict --cache-dir /dev/null --no-error-summary
 	$(Q)$(call each,$(LINT_C)) sh -c 'for file; do \

@@ -34,10 +34,13 @@ has_line() {
 }
 
 lacks_line() {
-	if grep -E -- "$1" <<<"$output"; then
-		echo "a line matches: $1"
+	local found=0
+
+	grep -E -- "$1" <<<"$output" || found=$?
+	[ $found = 1 ] || {
+		echo "a line matches, or the expression is wrong: $1"
 		return 1
-	fi
+	}
 }
 
 # Makes $PERF a script with the body on standard input, in which $real is the real perf.

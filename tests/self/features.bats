@@ -41,6 +41,7 @@ perf_with() {
 	has_line '# SKIP perf was built without libtraceevent$'
 	perf_with 6.8 '' libtraceevent:on
 	run -1 "$RUN" inet_pton.script.fp.named
+	has_line '^not ok 1 inet_pton'
 }
 
 @test "a perf that cannot start is an error, but only in the cases that need it" {

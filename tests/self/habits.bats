@@ -101,6 +101,7 @@ build_ping() {
 @test "a vendor's version is a lower bound for what perf can do" {
 	stub_perf <<<'[ "$1" = --version ] && echo "perf version $CLAIM" || exec "$real" "$@"'
 	CLAIM=6.12.0-124.8.1.el10_1 run "$RUN" report_shares.script.dwarf.llvm-addr2line
+	has_line '^(not )?ok 1 report_shares'
 	lacks_line 'needs perf'
 	CLAIM=5.14.0-503.el9 run "$RUN" report_shares.script.dwarf.llvm-addr2line
 	has_line 'SKIP needs perf 6.12'

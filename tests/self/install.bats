@@ -87,6 +87,7 @@ share/licenses/probetest/COPYING $(echo share/man/man1/{framecheck,probeaudit,pr
 	for pair in probetest:run_tests.sh framecheck:tools/framecheck probeaudit:tools/probeaudit; do
 		page=$(sed 's/\\f[BIRP]//g; s/\\[,/&]//g; s/\\-/-/g' "$TMP/out/man/man1/${pair%:*}.1")
 		run -0 "$BUILD/${pair#*:}" -h
+		has_line ' --[a-z]'
 		while read -r word; do
 			[[ $page == *"$word"* ]]
 		done < <(grep -Eo -e '--[a-z-]+' -e '[a-z]+\.?$' <<<"$output")

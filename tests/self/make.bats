@@ -10,6 +10,7 @@ our_make() {
 
 @test "emit_tests prints the programs and nothing else" {
 	run -0 make -C "$TOP" --no-print-directory emit_tests COLLECTION=c
+	has_line '^c:inet_pton$'
 	[ "$output" = "$(sed 's/^/c:/' "$BUILD/programs")" ]
 }
 
@@ -44,7 +45,8 @@ our_make() {
 	make=(make -sj"$(nproc)" OUTPUT="$TMP/out" O="$TMP/ignored" LLVM=1 KDIR=/nonexistent
 		USERCFLAGS='-O0 -fstack-protector-all' ROWS='user absent' SANITIZE=)
 	"${make[@]}"
-	[ ! -e build ] && [ ! -e "$TMP/ignored" ]
+	[ ! -e build ]
+	[ ! -e "$TMP/ignored" ]
 	readelf -p .comment "$TMP/out/fixtures/user/chain" | grep -q clang
 	nm "$TMP/out/fixtures/user/chain" | grep -q __stack_chk_fail
 	run -0 "$TMP/out/run_tests.sh" '*.user.*' backtrace.absent

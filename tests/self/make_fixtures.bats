@@ -23,7 +23,7 @@ source "$BATS_TEST_DIRNAME/small_checkout.bash"
 }
 
 @test "C++ and assembler are built by the row's compiler" {
-	command -v clang++ g++ || skip "needs g++ and clang"
+	type clang++ g++ || skip "needs g++ and clang"
 	echo 'llvm clang plain -O0' >>fixtures/builds
 	echo 'extern "C" int n; int main() { try { throw n; } catch (int i) { return i; } }' >fixtures/two.cc
 	printf '.data\n.globl n\nn: .long 7\n.section .note.GNU-stack,""\n' >fixtures/n.S
@@ -80,6 +80,16 @@ source "$BATS_TEST_DIRNAME/small_checkout.bash"
 	run -1 includes record '"perf/perf.h"'
 	run -1 includes probe '"probetest.h"'
 	run -1 includes unheard '"base/pool.h"'
+}
+
+@test "lint refuses an assertion that cannot fail" {
+	asserts() {
+		printf '\t%s\n' "$@" >x.bats
+		awk -f mk/assertions.awk x.bats
+	}
+	asserts '[[ -e a && -e b ]]' "sh -c 'a &&" "b && c'" 'a && skip' '(cd a && b)'
+	run -1 asserts '[ -e "a" ] && [ -e b ]'
+	run -1 asserts '! grep a b'
 }
 
 @test "a compiler's defaults leave no trace in a fixture, but in the row of the user's" {

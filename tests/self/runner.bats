@@ -10,6 +10,7 @@ FEW=('inet_pton.*.fp.named' 'kernel.tracefs.entry' 'backtrace.gcc-O0.native.fp.*
 @test "the list is every program's, and every name is safe for TAP" {
 	run -0 "$RUN" -l
 	[ "$output" = "$(while read -r p; do "$BUILD/tests/$p" -l; done <"$BUILD/programs")" ]
+	has_line '^inet_pton[.]'
 	lacks_line '[^A-Za-z0-9_.-]'
 	run -0 "$RUN" -h
 	has_line --known-faults

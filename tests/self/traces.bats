@@ -38,7 +38,7 @@ find_prefix() {
 
 # All that the run starts inherits its TMPDIR.
 no_processes() {
-	! grep -qszxF "TMPDIR=$TMP/scratch" /proc/[0-9]*/environ
+	[ "$(grep -lszxF "TMPDIR=$TMP/scratch" /proc/[0-9]*/environ | wc -w)" = 0 ]
 }
 
 start_run() {

@@ -12,6 +12,7 @@ nothing_passes_with() {
 		$1
 	END
 	run -1 "$RUN" --only perf --log "$TMP/log"
+	has_line '^not ok [0-9]+ inet_pton'
 	output=$(grep '^ok' <<<"$output" | grep -v '# SKIP' || :)
 	lacks_line '^ok'
 }

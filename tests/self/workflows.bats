@@ -32,7 +32,7 @@ entry() {
 	C=perf.failed run -1 told --known-faults "$TMP/faults"
 	entry X2 'placement backtrace.nosuch' perf.failed
 	run -0 "$RUN" --known-faults "$TMP/faults" -l inet_pton
-	has_line "\[X2\]: no case matches 'backtrace.nosuch'"
+	has_line "warning: .*\[X2\]: no case matches 'backtrace.nosuch'"
 	lacks_line "matches 'placement'"
 }
 
