@@ -4,7 +4,8 @@
 #
 # Makes this Debian machine look like another distribution, as far as tools/stand-ins/systems.sh says
 # and for this process alone. There it runs make setup, builds the suite into
-# $OUTPUT/stand-ins/SYSTEM, and runs it. Needs root.
+# $OUTPUT/stand-ins/SYSTEM, and runs it. Needs root. The suite's own code gets CFLAGS, by default -O0,
+# since LTO takes many minutes for it.
 set -eu
 
 checkout=$(dirname -- "$(dirname -- "$(readlink -f -- "$0")")")
@@ -54,9 +55,7 @@ enter() {
 	[ -z "$(find tools/stand-ins -newer "$build/obj/settings" 2>/dev/null)" ] || make -s OUTPUT="$build" clean
 	use_packages
 	use_compilers
-	# Linking every test with LTO takes minutes, so it is done only where the objects have no other code.
-	case $cflags in *-fno-fat-lto-objects*) lto= ;; *) lto=-fno-lto ;; esac
-	make -sj"$(nproc)" OUTPUT="$build" USERCFLAGS="$cflags" LDFLAGS=$lto USERLDFLAGS="$ldflags" \
+	make -sj"$(nproc)" OUTPUT="$build" CFLAGS="${CFLAGS:--O0}" USERCFLAGS="$cflags" USERLDFLAGS="$ldflags" \
 		setup all >&2 || die "the suite did not build on $system"
 	exec ${launcher:+"$launcher"} "$build/run_tests.sh" "$@"
 }

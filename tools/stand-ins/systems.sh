@@ -19,13 +19,14 @@ describe() {
 	frames="-fno-omit-frame-pointer $(x86 -mno-omit-leaf-frame-pointer)"
 	hardened="-fstack-protector-strong -fstack-clash-protection $(x86 -fcf-protection)"
 	fortified='-U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=3'
-	cflags="-O2 -g -flto=auto -ffat-lto-objects -Werror=format-security $hardened $fortified"
-	ldflags=-Wl,-z,relro,-z,now,--as-needed
+	# The row `user` is built with -O2 in one step, so LTO among these applies to all of it.
+	cflags="-Wformat -Werror=format-security $hardened $fortified"
+	ldflags='-flto=auto -Wl,-z,relro,-z,now,--as-needed'
 	case $1 in
 	fedora)
 		cc='-fno-pie -no-pie -Wl,--no-as-needed'
 		cflags="$cflags -fexceptions -fpie $frames $(x86 -mtls-dialect=gnu2)"
-		ldflags="$ldflags -pie -Wl,-z,pack-relative-relocs,--build-os_id=sha1"
+		ldflags="$ldflags -pie -Wl,-z,pack-relative-relocs,--build-id=sha1"
 		habits='demangle_at_top minidebug_ping no_static_libc overlay_tmpdir'
 		;;
 	rhel)
@@ -49,7 +50,7 @@ describe() {
 	opensuse)
 		os_id=opensuse-tumbleweed os_like='opensuse suse'
 		cc='-Wl,--hash-style=both' as=--compress-debug-sections=zlib ld='-z now'
-		cflags="$cflags -fno-fat-lto-objects -Werror=return-type"
+		cflags="$cflags -Werror=return-type"
 		habits='demangle_at_top libkmod_in_folder no_static_libc libc_with_symtab deny_exec'
 		;;
 	# The most of all the others that can be had quickly, and without conda-forge.
@@ -57,7 +58,6 @@ describe() {
 		os_id=opensuse-tumbleweed os_like='opensuse suse'
 		cc="$hardened $fortified $frames -fno-pie -no-pie -fno-plt -gdwarf-4 -Wl,-z,now"
 		as=--compress-debug-sections=zlib ld='-z pack-relative-relocs'
-		cflags="-O0 $hardened"
 		habits='demangle_at_top libkmod_in_folder newer_c minidebug_ping no_static_libc perf_script
 			overlay_tmpdir deny_exec'
 		;;
