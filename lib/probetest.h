@@ -3,9 +3,11 @@
 #ifndef PROBETEST_H
 #define PROBETEST_H
 
+#include "base/clock.h"
 #include "base/file.h"
 #include "base/isolate.h"
 #include "binary/libc.h"
+#include "binary/scopes.h"
 #include "binary/symbols.h"
 #include "observe/observe.h"
 #include "callchain/check.h"
@@ -17,9 +19,11 @@
 #include "callchain/scene.h"
 #include "callchain/task_samples.h"
 #include "observe/view.h"
+#include "fixture/copy.h"
 #include "fixture/features.h"
 #include "fixture/files.h"
 #include "fixture/report.h"
+#include "command/probes.h"
 #include "command/recipe.h"
 #include "perf/record.h"
 #include "probe/arguments.h"
@@ -32,6 +36,8 @@
 #include "probe/locations.h"
 #include "probe/tags.h"
 #include "probe/variables.h"
+#include "record/events.h"
+#include "record/tracefs.h"
 #include "run/program.h"
 
 /*

@@ -3,7 +3,7 @@
 # layer; parts that share a layer do not include each other. "." is lib/*.[ch].
 BEGIN {
 	count = split("base; arch frames; binary; record; harness perf; command; fixture; observe; " \
-		      "callchain kernel probe run; .",
+		      "callchain probe run; .",
 		      layers, ";")
 	for (i = 1; i <= count; i++)
 		for (j = split(layers[i], parts, " "); j; j--)

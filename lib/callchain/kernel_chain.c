@@ -61,6 +61,7 @@ int module_probe_add(struct test *t, const struct fixture_module *module, const 
 		     uint64_t address, bool on_return)
 {
 	const struct symbol *symbol = symbol_at(module->loaded->object, address);
+	const char *place;
 
 	if (!symbol)
 		return error_set(0, "the module has no function at 0x%" PRIx64, address);
@@ -68,8 +69,8 @@ int module_probe_add(struct test *t, const struct fixture_module *module, const 
 		address = symbol->entry;
 	else if (is_risky_branch(module->loaded->object, address))
 		return error_set(0, "no probe is set on the branch in %s", symbol->name);
-	return kprobe_define(t->group, name, MODULE_NAME, symbol->name, address - symbol->address,
-			     on_return);
+	place = pool_printf(t->pool, "%s+%" PRIu64, symbol->name, address - symbol->address);
+	return kprobe_add(t->pool, t->group, name, on_return ? "r" : "p", place) ? 0 : -1;
 }
 
 static struct pc kernel_pc(const struct module *module, uint64_t address, bool after_call)

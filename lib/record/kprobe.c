@@ -1,22 +1,24 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "record/kprobe.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 #include "base/file.h"
+#include "record/module.h"
 #include "record/tracefs.h"
 
-int kprobe_define(const char *group, const char *name, const char *module, const char *symbol,
-		  uint64_t offset, bool on_return)
+const struct probe *kprobe_add(struct pool *pool, const char *group, const char *name,
+			       const char *type, const char *place)
 {
-	struct pool *pool = pool_new(NULL);
-	const int ret = file_append(KPROBE_EVENTS, pool_printf(pool, "%c:%s/%s %s:%s+%" PRIu64 "\n",
-							       on_return ? 'r' : 'p', group, name,
-							       module, symbol, offset));
+	/* An fprobe takes no module's name. */
+	const bool fprobe = equal(type, "f");
+	const char *line = pool_printf(pool, "%s:%s/%s %s%s\n", type, group, name,
+				       fprobe ? "" : MODULE_NAME ":", place);
 
-	pool_free(pool);
-	return ret ? error_wrap("cannot probe %s:%s+%" PRIu64, module, symbol, offset) : 0;
+	if (!file_append(fprobe ? DYNAMIC_EVENTS : KPROBE_EVENTS, line))
+		return probe_find(pool, group, name);
+	error_wrap("the kernel refuses '%s %.200s'", type, place);
+	return NULL;
 }
 
 /* p:GROUP/NAME MODULE:SYMBOL+OFFSET */

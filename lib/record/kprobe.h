@@ -3,12 +3,14 @@
 #ifndef RECORD_KPROBE_H
 #define RECORD_KPROBE_H
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "record/probe.h"
 
-/* Adds a site to the event @group:@name, making the event if need be. */
-int kprobe_define(const char *group, const char *name, const char *module, const char *symbol,
-		  uint64_t offset, bool on_return);
+/*
+ * Writes "@type:@group/@name probetest_kmod:@place", which adds a site to that event or makes it.
+ * @type is p, r, rN or f. @place is a function, perhaps with an offset and fetch arguments.
+ */
+const struct probe *kprobe_add(struct pool *pool, const char *group, const char *name,
+			       const char *type, const char *place);
 /* Deletes every event that has a site in @module, whatever its group. */
 int kprobes_delete_in(const char *module);
 

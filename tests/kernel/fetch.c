@@ -1,18 +1,27 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Every type and form of fetch argument gives the value that fixtures/fetched.h has, on each kind
- * of probe, both in the trace and in a perf sample.
+ * Every type and form of fetch argument gives the value that fixtures/fetched.h has, both in the
+ * trace and in a perf sample. Each kind of probe gets all the rows that apply to it, in one line:
+ *
+ *	p:GROUP/EVENT fetched:OFFSET_OF_SUBJECT a0=+0(%di):s64 a1=+0(%di):u64 ...
+ *	r:GROUP/EVENT fetched:OFFSET_OF_SUBJECT a0=+0($retval):s64 ...
+ *	p:GROUP/EVENT probetest_kmod:kfix_fetch a0=+0($arg1):s64 ...	and with %return
+ *	f:GROUP/EVENT kfix_fetch a0=+0($arg1):s64 ...			and with %return
+ *
+ * Then `fetched` runs, or `cat /proc/probetest_kmod_subjects`, which calls
+ * kfix_fetch(data, argv[0], -3, 4, -5, 6, -7, 8). The case KIND.GROUP checks the rows of its group.
+ *
+ * DATA is the first argument, or the result: both point to the data. ADDRESS is that pointer as a
+ * number, and OFFSET is the same as a uprobe's @+ takes it. In a value, * is any text.
  */
 #include <inttypes.h>
 #include <string.h>
 
-#include "../fixtures/fetched.h"
-#include "kernel/event.h"
-#include "kernel/fetch.h"
+#include "../../fixtures/fetched.h"
+#include "fetch_hit.h"
 #include "probetest.h"
 
-#define ON_ENTRY (KPROBE | FPROBE)
-#define SAVED_ARGUMENTS "kernel return probes support: $retval, $arg<N>"
+static const char saved_arguments[] = "kernel return probes support: $retval, $arg<N>";
 
 static const struct fetch fetches[] = {
 	{ "integers", "+0(DATA):s64", .value = "-1311768467463790320" },
@@ -27,14 +36,14 @@ static const struct fetch fetches[] = {
 	{ "integers", "+14(DATA):s8", .value = "-18" },
 	{ "integers", "+14(DATA):u8", .value = "238" },
 	{ "integers", "+14(DATA):x8", .value = "0xee" },
-	{ "integers", "+15(DATA):char", "'k'", .since = " char," },
+	{ "integers", "+15(DATA):char", .value = "'k'", .readme = " char," },
 	{ "integers", "+0(DATA)", .value = "0xedcba98765432110" },
 	{ "constants", "\\0x8182838485868788:x64", .value = "0x8182838485868788" },
 	{ "constants", "\\0x8182838485868788:x32", .value = "0x85868788" },
 	{ "constants", "\\0x8182838485868788:s16", .value = "-30840" },
 	{ "constants", "\\0x8182838485868788:u8", .value = "136" },
 	{ "constants", "\\-5:s64", .value = "-5" },
-	{ "constants", "\\\"literal\"", "\"literal\"", .kinds = IN_KERNEL },
+	{ "constants", "\\\"literal\"", .value = "\"literal\"", .kinds = IN_KERNEL },
 	{ "bit-fields", "+14(DATA):b3@1/8", .value = "7" },
 	{ "bit-fields", "+12(DATA):b7@4/16", .value = "92" },
 	{ "bit-fields", "+8(DATA):b13@9/32", .value = "1492" },
@@ -53,34 +62,41 @@ static const struct fetch fetches[] = {
 	{ "strings", "+0(+88(DATA)):string", .value = "(fault)" },
 	{ "strings", "+0(+104(DATA)):string", .value = "\"" FETCHED_LONG_TEXT "\"" },
 	{ "strings", "+0(+96(DATA)):string", .value = "\"the-last\"" },
-	{ "strings", "+56(DATA):ustring", "\"in-place\"", .kinds = IN_USER },
-	{ "strings", "+0($arg2):ustring", "\"cat\"", .kinds = ON_ENTRY },
-	{ "strings", "$comm", "\"fetched\"", .kinds = IN_USER },
-	{ "strings", "$comm", "\"cat\"", .kinds = IN_KERNEL },
+	{ "strings", "+56(DATA):ustring", .value = "\"in-place\"", .kinds = IN_USER },
+	{ "strings", "+0($arg2):ustring", .value = "\"cat\"", .kinds = KERNEL_ENTRY },
+	{ "strings", "$comm", .value = "\"fetched\"", .kinds = IN_USER },
+	{ "strings", "$comm", .value = "\"cat\"", .kinds = IN_KERNEL },
 	{ "memory", "+8(+112(+112(DATA))):s32", .value = "-305419896" },
 	{ "memory", "-44(+120(DATA)):s16", .value = "-4660" },
 	{ "memory", "+1(+0x10(+120(DATA))):u8", .value = "105" },
 	{ "memory", "+8(+56(+120(DATA))):s32", .value = "-305419896" },
 	{ "memory", "+0(+0(+72(+112(DATA)))):string", .value = "(fault)" },
-	{ "memory", "+u8(+u112(DATA)):s32", "-305419896", .kinds = IN_USER },
-	{ "memory", "+u1($arg2):u8", "97", .kinds = ON_ENTRY },
+	{ "memory", "+u8(+u112(DATA)):s32", .value = "-305419896", .kinds = IN_USER },
+	{ "memory", "+u1($arg2):u8", .value = "97", .kinds = KERNEL_ENTRY },
 	{ "memory", "@ADDRESS:x64", .value = "0xedcba98765432110" },
-	{ "memory", "@+OFFSET:x64", "0xedcba98765432110", .kinds = IN_USER },
-	{ "arguments", "$arg3:s64", "-3", .kinds = ON_ENTRY },
-	{ "arguments", "$arg4:s64", "4", .kinds = ON_ENTRY },
-	{ "arguments", "$arg5:s64", "-5", .kinds = ON_ENTRY },
-	{ "arguments", "$arg6:s64", "6", .kinds = ON_ENTRY },
-	{ "arguments", "$arg7:s64", "-7", .kinds = KPROBE },
-	{ "arguments", "$arg8:s64", "8", .kinds = KPROBE },
-	{ "arguments", "$arg3:s64", "-3", KRETPROBE | FRETPROBE, .since = SAVED_ARGUMENTS },
-	{ "arguments", "$arg4:s64", "4", KRETPROBE | FRETPROBE, .since = SAVED_ARGUMENTS },
-	{ "arguments", "$arg6:s64", "6", KRETPROBE | FRETPROBE, .since = SAVED_ARGUMENTS },
-	{ "arguments", "$arg5:s64", "-5", KRETPROBE | FRETPROBE, .since = SAVED_ARGUMENTS },
-	{ "arguments", "+8($arg1):s32", "-305419896", KRETPROBE | FRETPROBE,
-	  .since = SAVED_ARGUMENTS },
-	{ "arguments", "$arg3:s8", "-3", KRETPROBE | FRETPROBE, .since = SAVED_ARGUMENTS },
-	{ "symbols", "+128(DATA):symbol", "kfix_fetch+0x0/*", IN_KERNEL, .trace_only = true },
-	{ "symbols", "+128(DATA):symstr", "\"kfix_fetch+0x0/*", IN_KERNEL, .since = "symstr" },
+	{ "memory", "@+OFFSET:x64", .value = "0xedcba98765432110", .kinds = IN_USER },
+	{ "arguments", "$arg3:s64", .value = "-3", .kinds = KERNEL_ENTRY },
+	{ "arguments", "$arg4:s64", .value = "4", .kinds = KERNEL_ENTRY },
+	{ "arguments", "$arg5:s64", .value = "-5", .kinds = KERNEL_ENTRY },
+	{ "arguments", "$arg6:s64", .value = "6", .kinds = KERNEL_ENTRY },
+	{ "arguments", "$arg7:s64", .value = "-7", .kinds = KPROBE },
+	{ "arguments", "$arg8:s64", .value = "8", .kinds = KPROBE },
+	{ "arguments", "$arg3:s64", .value = "-3", .kinds = KERNEL_RETURN,
+	  .readme = saved_arguments },
+	{ "arguments", "$arg4:s64", .value = "4", .kinds = KERNEL_RETURN,
+	  .readme = saved_arguments },
+	{ "arguments", "$arg6:s64", .value = "6", .kinds = KERNEL_RETURN,
+	  .readme = saved_arguments },
+	{ "arguments", "$arg5:s64", .value = "-5", .kinds = KERNEL_RETURN,
+	  .readme = saved_arguments },
+	{ "arguments", "+8($arg1):s32", .value = "-305419896", .kinds = KERNEL_RETURN,
+	  .readme = saved_arguments },
+	{ "arguments", "$arg3:s8", .value = "-3", .kinds = KERNEL_RETURN,
+	  .readme = saved_arguments },
+	{ "symbols", "+128(DATA):symbol", .value = "kfix_fetch+0x0/*", .kinds = IN_KERNEL,
+	  .trace_only = true },
+	{ "symbols", "+128(DATA):symstr", .value = "\"kfix_fetch+0x0/*", .kinds = IN_KERNEL,
+	  .readme = "symstr" },
 };
 
 struct variant {
@@ -118,31 +134,47 @@ static void values(struct test *t)
 		     "boot Linux 6.9 or later");
 }
 
-/* In the kernel, the entry may lie behind a landing pad, and the trace has symbols. */
+static void expect_in_trace(struct test *t, const struct fetched_hit *hit, const char *glob)
+{
+	check_as(t, wildcard_match(glob, hit->trace_line), "kernel.value",
+		 "the trace does not have the location %s\n%.200s", glob, hit->trace_line);
+}
+
+static void expect_in_sample(struct test *t, const struct fetched_hit *hit, const char *field,
+			     uint64_t address, uint64_t slack)
+{
+	const uint64_t got = field_number(t->pool, &hit->sample, field);
+
+	check_as(t, got - address <= slack, "kernel.value",
+		 "the sample's %s is %#" PRIx64 ", not %#" PRIx64, field, got, address);
+}
+
+/* The function's address comes from its symbol, and the caller's from the function itself. */
 static void location(struct test *t)
 {
-	const struct variant *v = t->data;
-	const struct fetched_hit *hit = test_fetch(t, v->kind, fetches, ARRAY_SIZE(fetches));
-	const bool on_return = v->kind & ON_RETURN, in_user = v->kind & IN_USER;
-	const char *expected = on_return ? "*(subjects_show+* <- kfix_fetch*" : "*(kfix_fetch+0x*";
-	uint64_t function, caller;
+	const enum probe_kind kind = ((const struct variant *)t->data)->kind;
+	const struct fetched_hit *hit = test_fetch(t, kind, fetches, ARRAY_SIZE(fetches));
+	/* In the kernel, the entry may lie behind a landing pad. */
+	const uint64_t padding = kind & IN_KERNEL ? MAX_PADDING : 0;
 
 	if (!hit)
 		return;
-	function = field_number(t->pool, &hit->sample, on_return ? "__probe_func" : "__probe_ip");
-	caller = on_return ? field_number(t->pool, &hit->sample, "__probe_ret_ip") : hit->caller;
-	check_as(t, function - hit->function <= (in_user ? 0 : MAX_PADDING), "kernel.value",
-		 "the sample has the function at %#" PRIx64 ", not %#" PRIx64, function,
-		 hit->function);
-	check_as(t, caller == hit->caller, "kernel.value",
-		 "the sample has the caller at %#" PRIx64 ", not %#" PRIx64, caller, hit->caller);
-	if (in_user && on_return)
-		expected = pool_printf(t->pool, "*(%#" PRIx64 " <- %#" PRIx64 ")*", hit->caller,
-				       hit->function);
-	else if (in_user)
-		expected = pool_printf(t->pool, "*(%#" PRIx64 ")*", hit->function);
-	check_as(t, wildcard_match(expected, hit->trace_line), "kernel.value",
-		 "the trace does not have the location %s\n%.200s", expected, hit->trace_line);
+	if (kind & ON_RETURN) {
+		expect_in_sample(t, hit, "__probe_func", hit->function, padding);
+		expect_in_sample(t, hit, "__probe_ret_ip", hit->caller, 0);
+	} else {
+		expect_in_sample(t, hit, "__probe_ip", hit->function, padding);
+	}
+	if (kind == UPROBE)
+		expect_in_trace(t, hit, pool_printf(t->pool, "*(%#" PRIx64 ")*", hit->function));
+	else if (kind == URETPROBE)
+		expect_in_trace(t, hit,
+				pool_printf(t->pool, "*(%#" PRIx64 " <- %#" PRIx64 ")*",
+					    hit->caller, hit->function));
+	else if (kind & ON_RETURN)
+		expect_in_trace(t, hit, "*(subjects_show+* <- kfix_fetch*");
+	else
+		expect_in_trace(t, hit, "*(kfix_fetch+0x*");
 }
 
 static void add_group(struct suite *suite, const char *probe, struct variant variant)
@@ -161,19 +193,24 @@ static void add_group(struct suite *suite, const char *probe, struct variant var
 
 void generate_cases(struct suite *suite)
 {
-	static const char *const probes[] = { "uprobe",	   "uretprobe", "kprobe",
-					      "kretprobe", "fprobe",	"fretprobe" };
+	static const struct {
+		const char *name;
+		enum probe_kind kind;
+	} probes[] = {
+		{ "uprobe", UPROBE },	    { "uretprobe", URETPROBE }, { "kprobe", KPROBE },
+		{ "kretprobe", KRETPROBE }, { "fprobe", FPROBE },	{ "fretprobe", FRETPROBE },
+	};
 
 	for (size_t p = 0; p < ARRAY_SIZE(probes); p++) {
-		struct variant variant = { 1 << p, "location" };
+		struct variant variant = { probes[p].kind, "location" };
 
-		add_group(suite, probes[p], variant);
+		add_group(suite, probes[p].name, variant);
 		for (const struct fetch *f = fetches; f < fetches + ARRAY_SIZE(fetches); f++) {
 			if (equal(f->group, variant.group) ||
 			    (f->kinds && !(f->kinds & variant.kind)))
 				continue;
 			variant.group = f->group;
-			add_group(suite, probes[p], variant);
+			add_group(suite, probes[p].name, variant);
 		}
 	}
 }

@@ -1,18 +1,26 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The kernel counts every hit of a uprobe exactly once, through tracefs and through the uprobe PMU;
- * accounts for every sample that it loses; and runs a probed program to the same result.
+ * The kernel counts every hit of a uprobe once, accounts for every sample that it loses, and runs a
+ * probed program to the same result. The cases probe mix() of fixtures/counter.c, through
+ * uprobe_events or the uprobe PMU, and sample `counter THREADS 1000` with perf_event_open().
+ * The same command without probes prints the right result and the number of calls.
+ *
+ * The last four check what the tests of backtraces take as they find it.
  */
 #include <errno.h>
 #include <inttypes.h>
 #include <string.h>
 
-#include "binary/scopes.h"
 #include "probetest.h"
 
 struct counting {
+	/* With "0", the main thread makes the calls. */
 	const char *threads;
-	bool pmu, on_return, first_task_only, overflow;
+	bool pmu, on_return;
+	/* The event is not inherited. */
+	bool first_task_only;
+	/* The ring is one page and is read only at the end, so samples must be lost. */
+	bool overflow;
 };
 
 static const struct probe *probe_mix(struct test *t, const struct counting *how, const char *path)
@@ -70,7 +78,7 @@ static void hits_are_counted(struct test *t)
 		 "%" PRIu64 " of %" PRIu64 " were lost", got->lost, calls);
 }
 
-/* The line table's rows start at instructions, so no disassembler is needed. */
+/* `counter 2 40`, with a probe on each instruction of mix() that starts a row of the line table. */
 static void result_is_the_same(struct test *t)
 {
 	const char *const *argv = LIST(fixture_path(t, "counter"), "2", "40");
@@ -100,7 +108,7 @@ static void result_is_the_same(struct test *t)
 			 probed->outcome->out);
 }
 
-/* Tests of backtraces take the kernel as they find it, so only these two notice a repair go. */
+/* At a function's first instruction, such as `push %rbp`, the kernel's chain has the caller. */
 static void entry_shows_caller(struct test *t)
 {
 	const struct entry_repair *repair = arch_host()->repairs;
@@ -116,6 +124,7 @@ static void entry_shows_caller(struct test *t)
 			 "the frame-pointer chain at a function's entry lacks its caller");
 }
 
+/* The same where that instruction is endbr64. */
 static void endbr_shows_caller(struct test *t)
 {
 	const int repairs = kernel_repairs(t, &arch_x86_64.repairs[1]);
@@ -130,7 +139,7 @@ static void endbr_shows_caller(struct test *t)
 			 "the frame-pointer chain at a function's entry lacks its caller");
 }
 
-/* Likewise, where they skip on a kernel that has no such chains. */
+/* PERF_SAMPLE_CALLCHAIN of a uprobe's hit has frames of the program. */
 static void chain_has_user_part(struct test *t)
 {
 	const int walks = kernel_walks(t);
@@ -139,7 +148,7 @@ static void chain_has_user_part(struct test *t)
 		check_as(t, walks, "sample.frameless", "the kernel's chain has no user frames");
 }
 
-/* And where they keep their probes off such instructions. */
+/* A probed instruction that writes a callee-saved register still does so. */
 static void write_is_kept(struct test *t)
 {
 	const int keeps = kernel_keeps_writes(t);
@@ -149,22 +158,29 @@ static void write_is_kept(struct test *t)
 			 "a probed instruction's write to a saved register is lost");
 }
 
-#define COUNTED(name, need, ...)                                                 \
-	{                                                                        \
-		name, hits_are_counted, &(const struct counting){ __VA_ARGS__ }, \
-			.needs = NEED_UPROBES | (need), .in_build = "gcc-O2-fp"  \
-	}
-
 const struct test_case cases[] = {
-	COUNTED("tracefs.entry", 0, .threads = "0"),
-	COUNTED("tracefs.return", 0, .threads = "0", .on_return = true),
-	COUNTED("tracefs.threads", 0, .threads = "4"),
-	COUNTED("tracefs.threads-return", 0, .threads = "4", .on_return = true),
-	COUNTED("tracefs.overflow", 0, .threads = "4", .overflow = true),
-	COUNTED("pmu.entry", NEED_UPROBE_PMU, .threads = "0", .pmu = true, .first_task_only = true),
-	COUNTED("pmu.return", NEED_UPROBE_PMU, .threads = "0", .pmu = true, .first_task_only = true,
-		.on_return = true),
-	COUNTED("pmu.inherit", NEED_UPROBE_PMU, .threads = "4", .pmu = true),
+	{ "tracefs.entry", hits_are_counted, &(const struct counting){ .threads = "0" },
+	  .needs = NEED_UPROBES, .in_build = "gcc-O2-fp" },
+	{ "tracefs.return", hits_are_counted,
+	  &(const struct counting){ .threads = "0", .on_return = true }, .needs = NEED_UPROBES,
+	  .in_build = "gcc-O2-fp" },
+	{ "tracefs.threads", hits_are_counted, &(const struct counting){ .threads = "4" },
+	  .needs = NEED_UPROBES, .in_build = "gcc-O2-fp" },
+	{ "tracefs.threads-return", hits_are_counted,
+	  &(const struct counting){ .threads = "4", .on_return = true }, .needs = NEED_UPROBES,
+	  .in_build = "gcc-O2-fp" },
+	{ "tracefs.overflow", hits_are_counted,
+	  &(const struct counting){ .threads = "4", .overflow = true }, .needs = NEED_UPROBES,
+	  .in_build = "gcc-O2-fp" },
+	{ "pmu.entry", hits_are_counted,
+	  &(const struct counting){ .threads = "0", .pmu = true, .first_task_only = true },
+	  .needs = NEED_UPROBES | NEED_UPROBE_PMU, .in_build = "gcc-O2-fp" },
+	{ "pmu.return", hits_are_counted,
+	  &(const struct counting){
+		  .threads = "0", .pmu = true, .first_task_only = true, .on_return = true },
+	  .needs = NEED_UPROBES | NEED_UPROBE_PMU, .in_build = "gcc-O2-fp" },
+	{ "pmu.inherit", hits_are_counted, &(const struct counting){ .threads = "4", .pmu = true },
+	  .needs = NEED_UPROBES | NEED_UPROBE_PMU, .in_build = "gcc-O2-fp" },
 	{ "same-result.BUILD", result_is_the_same, .needs = NEED_UPROBES,
 	  .builds = "gcc-O2-fp gcc-O0 clang-O2-nopie-lld" },
 	{ "entry-repair", entry_shows_caller, .needs = NEED_UPROBES | NEED_ARCH },

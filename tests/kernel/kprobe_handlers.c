@@ -1,23 +1,34 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Through the kernel's own interface, a kprobe's two handlers run once a hit and only while it is
- * enabled, and a hit inside another probe's handler is counted as missed. The steps are those of
- * fixtures/module/handlers.c, and each count is of its first probe and then of its second.
+ * A kprobe's pre_handler and post_handler run once a hit and only while it is enabled, and a hit
+ * inside another probe's handler is counted as missed. Reading /proc/probetest_kmod_handlers makes
+ * fixtures/module/handlers.c take the steps below with two kprobes of its own, and call the probed
+ * function once after each. The cases differ in whether ftrace can reach that function.
  */
-#include "kernel/kprobes.h"
+#include "kprobes.h"
 #include "probetest.h"
 
 static const struct {
-	const char *name, *handled, *missed;
+	const char *name;
+	/* Of the first probe, and of the second. */
+	int handled[2], missed[2];
 } steps[] = {
-	{ "alone", "1,0", "0,0" },
-	{ "inside-handler", "0,1", "1,0" },
-	{ "both", "1,1", "0,0" },
-	{ "first-disabled", "0,1", "0,0" },
-	{ "second-disabled", "1,0", "0,0" },
-	{ "second-gone", "1,0", "0,0" },
-	{ "both-gone", "0,0", "0,0" },
+	/* register_kprobe() for the first. */
+	{ "alone", .handled = { 1, 0 } },
+	/* The second is on another function, and its handler calls the first's. */
+	{ "inside-handler", .handled = { 0, 1 }, .missed = { 1, 0 } },
+	/* From here on, both are on one address. */
+	{ "both", .handled = { 1, 1 } },
+	{ "first-disabled", .handled = { 0, 1 } },
+	{ "second-disabled", .handled = { 1, 0 } },
+	{ "second-gone", .handled = { 1, 0 } },
+	{ "both-gone", .handled = { 0, 0 } },
 };
+
+static const char *pair(struct test *t, const int *counts)
+{
+	return pool_printf(t->pool, "%d,%d", counts[0], counts[1]);
+}
 
 static void expect(struct test *t, const char *key, const struct report_line *line,
 		   const char *name, const char *expected)
@@ -36,24 +47,25 @@ static void handlers(struct test *t)
 	if (!test_module(t))
 		return;
 	if (!*known)
-		*known = file_read(t->pool, HANDLERS, NULL);
+		*known = file_read(t->pool, "/proc/" MODULE_NAME "_handlers", NULL);
 	report = must_as(t, *known, "kernel.refused") ? self_report_parse(t->pool, *known) : NULL;
 	for (size_t i = 0; report && i < report->count && next < ARRAY_SIZE(steps); i++) {
 		const struct report_line *line = &report->lines[i];
 
 		if (!equal(line->kind, t->data) || !equal(reported(line, "step"), steps[next].name))
 			continue;
+		/* The function makes 11 of 10. */
 		expect(t, "kernel.changed", line, "result", "11");
-		expect(t, "kernel.count", line, "before", steps[next].handled);
-		expect(t, "kernel.count", line, "after", steps[next].handled);
-		expect(t, "kernel.count", line, "missed", steps[next].missed);
-		/* Other architectures differ between the two kinds of probe. */
+		expect(t, "kernel.count", line, "before", pair(t, steps[next].handled));
+		expect(t, "kernel.count", line, "after", pair(t, steps[next].handled));
+		expect(t, "kernel.count", line, "missed", pair(t, steps[next].missed));
+		/* On x86-64, the handler's ip is one byte past either kind of probe. */
 		if (!next++ && arch_host() == &arch_x86_64)
 			expect(t, "kernel.value", line, "ip", "1");
 	}
-	if (*known)
-		check_as(t, next == ARRAY_SIZE(steps), HARNESS_ERROR,
-			 "the module reports only %zu steps", next);
+	if (*known && next < ARRAY_SIZE(steps))
+		fail_as(t, HARNESS_ERROR, "the module reports no step '%s' of the kind '%s'",
+			steps[next].name, (const char *)t->data);
 }
 
 const struct test_case cases[] = {

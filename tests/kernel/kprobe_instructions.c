@@ -2,14 +2,219 @@
 /*
  * A kprobe leaves the registers, flags and memory as they are without it, fires once at its exact
  * address, and reports the true registers, whether it is stepped, emulated or has become a jump.
- * The classes are those of fixtures/module/instructions_x86.S.
+ *
+ * `cat /proc/probetest_kmod_subjects` runs the snippets of fixtures/module/instructions_x86.S,
+ * which are called CLASS.NAME, and prints the state after each. That is done without probes, which
+ * gives the right states; with this probe in each snippet; and once more when they are gone:
+ *
+ *	p:GROUP/entries probetest_kmod:FUNCTION+OFFSET ax=%ax ... flags=%flags top=$stack0 pc=%ip
+ *
+ * The class "return" gets r: in place of p:. Each case checks the snippets of one class.
  */
-#include "kernel/module_snippets.h"
+#include <inttypes.h>
+#include <sched.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "kprobes.h"
 #include "probetest.h"
+#include "raw_fields.h"
+#include "snippets.h"
+
+#define JUMP_OPCODE 0xe9
+
+static const char *const classes[] = { "conditional", "loop",	   "jump",	  "call",
+				       "return",      "flags",	   "relative",	  "plain",
+				       "fault",	      "optimised", "unoptimised", NULL };
+static const char *const registers[] = { "ax",	"bx",  "cx",  "dx",  "si",  "di",  "r8",    "r9",
+					 "r10", "r11", "r12", "r13", "r14", "r15", "flags", NULL };
+
+/* The module's reports before, with and after the probes have the same lines. */
+struct runs {
+	const struct self_report *plain, *probed, *after;
+	const struct recording *recording;
+	const struct probe *entries, *returns;
+};
+
+static bool is_in(const struct report_line *line, const char *class_name)
+{
+	const char *name = reported(line, "name") ?: "";
+
+	return starts_with(name, class_name) && name[strlen(class_name)] == '.';
+}
+
+static bool can_optimise(void)
+{
+	return file_number("/proc/sys/debug/kprobes-optimization") > 0;
+}
+
+/*
+ * The kernel writes and removes jumps in its own time, and only the code shows when it has. It may
+ * make a jump of any probe, and must of those that are called optimised.
+ */
+static const struct self_report *await_code(struct test *t, const struct self_report *plain,
+					    bool jumps)
+{
+	const double deadline = now() + time_limit(CHILD_SECONDS);
+
+	for (;; sched_yield()) {
+		const struct self_report *report = run_subjects(t);
+		bool ready = true;
+
+		for (size_t i = 0; report && i < report->count; i++)
+			if (!jumps || is_in(&report->lines[i], "optimised"))
+				ready &= reported_number(&report->lines[i], "code") ==
+					 (jumps ? JUMP_OPCODE :
+						  reported_number(&plain->lines[i], "code"));
+		if (ready || now() > deadline)
+			return report;
+	}
+}
+
+static bool set_probes(struct test *t, const struct fixture_module *module, struct runs *runs)
+{
+	struct text arguments = { .pool = t->pool };
+
+	for (const char *const *name = registers; *name; name++)
+		text_printf(&arguments, " %s=%%%s", *name, *name);
+	for (size_t i = 0; i < runs->plain->count; i++) {
+		const struct report_line *line = &runs->plain->lines[i];
+		const uint64_t site = reported_number(line, "site");
+		const struct loaded_symbol *function = module_symbol_at(module->loaded, site);
+		const bool on_return = is_in(line, "return");
+		const struct probe **probe = on_return ? &runs->returns : &runs->entries;
+
+		if (!function)
+			continue;
+		*probe = kprobe_add(t->pool, t->group, on_return ? "returns" : "entries",
+				    on_return ? "r" : "p",
+				    pool_printf(t->pool, "%s+%" PRIu64 "%s top=$stack0 pc=%%ip",
+						function->symbol->name, site - function->start,
+						arguments.data));
+		if (!must_as(t, *probe, "kernel.refused"))
+			return false;
+	}
+	return true;
+}
+
+static const struct runs *run_all(struct test *t)
+{
+	const void **known = memo(t, "runs");
+	const struct fixture_module *module = *known ? NULL : test_module(t);
+	struct runs runs = { .plain = module ? run_subjects(t) : NULL };
+	struct pool *holds = pool_new(t->pool);
+
+	if (!runs.plain || !set_probes(t, module, &runs) ||
+	    !must_as(t, !probe_hold(holds, runs.entries) && !probe_hold(holds, runs.returns),
+		     "kernel.refused") ||
+	    (can_optimise() && !await_code(t, runs.plain, true)))
+		return *known;
+	runs.recording =
+		record(t->pool, t->objects,
+		       &(struct record_options){ .probes = PROBES(runs.entries, runs.returns),
+						 .command.argv = LIST("cat", SUBJECTS),
+						 .max_stack = 1 });
+	pool_free(holds);
+	if (!must(t,
+		  runs.recording && !recording_check(runs.recording) &&
+			  !outcome_check(runs.recording->outcome, "cat") &&
+			  (runs.probed = self_report_parse(t->pool, runs.recording->outcome->out))))
+		return NULL;
+	runs.after = await_code(t, runs.plain, false);
+	return runs.after ? *known = pool_copy(t->pool, &runs, sizeof(runs)) : NULL;
+}
+
+static void compare(struct test *t, const char *what, const struct report_line *got,
+		    const struct report_line *plain, const char *except)
+{
+	for (size_t i = 0; i < plain->names.count; i++)
+		if (!equal(plain->names.items[i], except) &&
+		    !check_as(
+			    t, equal(got->values.items[i], plain->values.items[i]),
+			    "kernel.changed",
+			    "%s changes %s in %s\nthe last value and the hash of all are %s, not %s",
+			    what, plain->names.items[i], reported(plain, "name"),
+			    got->values.items[i], plain->values.items[i]))
+			return;
+}
+
+static void expect_fetched(struct test *t, const struct report_line *line,
+			   const struct raw_sample *hit, const char *name, uint64_t expected)
+{
+	const uint64_t mask = equal(name, "flags") ? arch_x86_64.sets->conditions : UINT64_MAX;
+	const uint64_t got = field_number(t->pool, hit, name);
+
+	check_as(t, !((got ^ expected) & mask), "kernel.value",
+		 "the probe in %s fetches %s as %#" PRIx64 ", not %#" PRIx64,
+		 reported(line, "name"), name, got & mask, expected & mask);
+}
+
+/* The snippets CLASS.registers change nothing, so the state after them is the one at the probe. */
+static void check_registers(struct test *t, const struct report_line *line,
+			    const struct raw_sample *hit)
+{
+	for (const char *const *name = registers; *name; name++)
+		expect_fetched(t, line, hit, *name, strtoull(reported(line, *name), NULL, 16));
+	expect_fetched(t, line, hit, "top", strtoull(reported(line, "top"), NULL, 16));
+	expect_fetched(t, line, hit, "pc", reported_number(line, "site") + arch_x86_64.kprobe_bias);
+}
+
+static void check_hits(struct test *t, const struct runs *runs, const struct report_line *line)
+{
+	const bool on_return = is_in(line, "return");
+	const struct probe *probe = on_return ? runs->returns : runs->entries;
+	struct raw_sample raw = { .format = event_format(t->pool, probe) ?: "" }, last = raw;
+	const uint64_t site = reported_number(line, "site");
+	uint64_t count = 0;
+
+	for (const struct hit *hit = runs->recording->hits;
+	     hit < runs->recording->hits + runs->recording->count; hit++) {
+		raw.data = hit->raw;
+		raw.size = hit->raw_size;
+		if (hit->probe == probe &&
+		    (on_return || field_number(t->pool, &raw, "__probe_ip") == site)) {
+			last = raw;
+			count++;
+		}
+	}
+	if (check_as(t, count == reported_number(line, "runs"), "kernel.count",
+		     "the probe in %s fires %" PRIu64 " times in %s runs", reported(line, "name"),
+		     count, reported(line, "runs")) &&
+	    !on_return && ends_with(reported(line, "name"), ".registers"))
+		check_registers(t, line, &last);
+}
 
 static void survives(struct test *t)
 {
-	expect_module_snippets(t, t->data);
+	const char *class_name = t->data;
+	const struct runs *runs = run_all(t);
+	struct strings names = { .pool = t->pool };
+
+	if (!runs)
+		return;
+	for (size_t i = 0; i < runs->plain->count; i++)
+		if (equal(runs->plain->lines[i].kind, "snippet"))
+			strings_add(&names, reported(&runs->plain->lines[i], "name"));
+	if (!check_snippet_classes(t, names.items, classes))
+		return;
+	if (equal(class_name, "optimised") && !can_optimise()) {
+		skip(t, "the kernel does not optimise kprobes",
+		     "set debug.kprobes-optimization to 1");
+		return;
+	}
+	for (size_t i = 0; i < runs->plain->count; i++) {
+		const struct report_line *plain = &runs->plain->lines[i],
+					 *probed = &runs->probed->lines[i];
+
+		if (!is_in(plain, class_name))
+			continue;
+		if (is_in(plain, "optimised"))
+			check_as(t, reported_number(probed, "code") == JUMP_OPCODE, "kernel.memory",
+				 "the probe in %s does not become a jump", reported(plain, "name"));
+		compare(t, "a probe", probed, plain, "code");
+		compare(t, "a probe that has been removed", &runs->after->lines[i], plain, NULL);
+		check_hits(t, runs, plain);
+	}
 }
 
 static void is_not_written(struct test *t)
@@ -19,17 +224,16 @@ static void is_not_written(struct test *t)
 
 void generate_cases(struct suite *suite)
 {
-	static const char *const classes[] = { "conditional", "loop",	   "jump",	 "call",
-					       "return",      "flags",	   "relative",	 "plain",
-					       "fault",	      "optimised", "unoptimised" };
 	const bool on_x86 = arch_host() == &arch_x86_64;
 
-	for (size_t i = 0; i < ARRAY_SIZE(classes); i++)
-		add_case(suite,
-			 (struct test_case){
-				 .run = on_x86 ? survives : is_not_written,
-				 .data = pool_printf(suite_pool(suite), "%s.*", classes[i]),
-				 .needs = on_x86 ? NEED_MODULES : 0,
-				 .batch = "module" },
-			 "%s", classes[i]);
+	for (const char *const *name = classes; *name; name++) {
+		const struct test_case c = {
+			.run = on_x86 ? survives : is_not_written,
+			.data = *name,
+			.needs = on_x86 ? NEED_MODULES : 0,
+			.batch = "module",
+		};
+
+		add_case(suite, c, "%s", *name);
+	}
 }

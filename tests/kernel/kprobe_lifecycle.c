@@ -1,48 +1,57 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Kprobes count exactly: several on one address, when they run out of instances, and across the
- * unloading and loading of their module. Each run of the subjects calls kfix_nest() five deep.
+ * unloading and loading of their module. counted_define(t, c, "r8", "kfix_nest") writes
+ *
+ *	r8:GROUP/EVENT probetest_kmod:kfix_nest
+ *
+ * to kprobe_events, and counted_enable() opens a perf event on it. run_subjects() reads
+ * /proc/probetest_kmod_subjects, which calls kfix_fetch() once and kfix_nest() five deep.
  */
 #include <inttypes.h>
 
-#include "kernel/fields.h"
-#include "kernel/kprobes.h"
+#include "raw_fields.h"
+#include "kprobes.h"
 #include "probetest.h"
 
-#define DEPTH 5
-
-/* The third is enabled last and disabled first, and the first goes before the second. */
 static void one_address(struct test *t)
 {
+	/* Each step switches one probe and runs the subjects. The hits are kprobe_profile's. */
 	static const struct {
-		int toggle, runs_seen[3];
-	} steps[] = { { 0, { 1, 0, 0 } }, { 1, { 2, 1, 0 } }, { 2, { 3, 2, 1 } },
-		      { 2, { 4, 3, 1 } }, { 0, { 4, 4, 1 } }, { 0, { 5, 5, 1 } },
-		      { 1, { 6, 5, 1 } }, { 0, { 6, 5, 1 } } };
+		bool enabled[3];
+		int hits[3];
+	} steps[] = {
+		{ .enabled = { true, false, false }, .hits = { 5, 0, 0 } },
+		{ .enabled = { true, true, false }, .hits = { 10, 5, 0 } },
+		{ .enabled = { true, true, true }, .hits = { 15, 10, 5 } },
+		{ .enabled = { true, true, false }, .hits = { 20, 15, 5 } },
+		{ .enabled = { false, true, false }, .hits = { 20, 20, 5 } },
+		{ .enabled = { true, true, false }, .hits = { 25, 25, 5 } },
+		{ .enabled = { true, false, false }, .hits = { 30, 25, 5 } },
+		{ .enabled = { false, false, false }, .hits = { 30, 25, 5 } },
+	};
 	struct counted_kprobe probes[3] = { 0 };
-	const char *location = t->data;
-	bool ok = test_module(t) && counted_define(t, &probes[0], "p", location) &&
-		  counted_define(t, &probes[1], "p", location) &&
-		  counted_define(t, &probes[2], "r8", location);
+	bool ok = test_module(t) && counted_define(t, &probes[0], "p", "kfix_nest") &&
+		  counted_define(t, &probes[1], "p", "kfix_nest") &&
+		  counted_define(t, &probes[2], "r8", "kfix_nest");
 
 	for (size_t i = 0; ok && i < ARRAY_SIZE(steps); i++) {
-		struct counted_kprobe *c = &probes[steps[i].toggle];
-
-		if (c->pool) {
-			pool_free(c->pool);
-			c->pool = NULL;
-		} else {
-			ok = counted_enable(t, c);
+		for (size_t p = 0; ok && p < ARRAY_SIZE(probes); p++) {
+			if (!steps[i].enabled[p])
+				counted_disable(&probes[p]);
+			else if (!probes[p].pool)
+				ok = counted_enable(t, &probes[p]);
 		}
 		ok = ok && run_subjects(t);
 		for (size_t p = 0; ok && p < ARRAY_SIZE(probes); p++)
-			ok = expect_kprobe_profile(t, &probes[p], DEPTH * steps[i].runs_seen[p], 0);
+			ok = expect_kprobe_profile(t, &probes[p], steps[i].hits[p], 0);
 	}
 }
 
-/* The outermost calls get the instances, and give them back. */
+/* In each of two runs, the two outermost calls get the instances, and three are missed. */
 static void out_of_instances(struct test *t)
 {
+	static const uint64_t levels[] = { 4, 5, 4, 5 };
 	struct counted_kprobe few = { 0 };
 	const struct recording *got;
 
@@ -59,12 +68,13 @@ static void out_of_instances(struct test *t)
 						got->hits[i].raw, got->hits[i].raw_size };
 		const uint64_t level = field_number(t->pool, &raw, "level");
 
-		check_as(t, level == DEPTH - 1 + i % 2, "kernel.value",
+		check_as(t, level == levels[i], "kernel.value",
 			 "hit %zu is the return from level %" PRIu64, i + 1, level);
 	}
-	expect_kprobe_profile(t, &few, 4, 2 * (DEPTH - 2));
+	expect_kprobe_profile(t, &few, 4, 6);
 }
 
+/* perf_event_open() with kprobe_func = "kfix_fetch", for its entry and for its return. */
 static void pmu(struct test *t)
 {
 	const long type = file_number("/sys/bus/event_source/devices/kprobe/type");
@@ -79,10 +89,11 @@ static void pmu(struct test *t)
 
 		if (counted_enable(t, &c) && run_subjects(t))
 			expect_kprobe_hits(t, &c, 1, "on the PMU");
-		pool_free(c.pool);
+		counted_disable(&c);
 	}
 }
 
+/* One probe is set before rmmod, and two between that and insmod. */
 static void reload(struct test *t)
 {
 	const struct fixture_module *module = test_module(t);
@@ -94,14 +105,14 @@ static void reload(struct test *t)
 	if (counted_define(t, &meanwhile, "r8", "kfix_nest") && counted_enable(t, &meanwhile) &&
 	    counted_define(t, &init, "p", "subjects_start") && counted_enable(t, &init) &&
 	    must(t, !module_insert(t->pool, module->loaded->object->path)) && run_subjects(t)) {
-		expect_kprobe_hits(t, &before, 2 * DEPTH, "after its module was loaded again");
-		expect_kprobe_hits(t, &meanwhile, DEPTH, "set before its module was loaded");
+		expect_kprobe_hits(t, &before, 10, "after its module was loaded again");
+		expect_kprobe_hits(t, &meanwhile, 5, "set before its module was loaded");
 		expect_kprobe_hits(t, &init, 1, "while its module starts");
 	}
 }
 
 const struct test_case cases[] = {
-	{ "one-address", one_address, "kfix_nest", .needs = NEED_MODULES, .batch = "module" },
+	{ "one-address", one_address, .needs = NEED_MODULES, .batch = "module" },
 	{ "out-of-instances", out_of_instances, .needs = NEED_MODULES, .batch = "module" },
 	{ "pmu", pmu, .needs = NEED_MODULES, .batch = "module" },
 	/* It moves the module, so it is a batch by itself. */

@@ -1,8 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What kprobe_events must refuse, and a filter on what a kprobe has fetched from a symbol. */
+/*
+ * What kprobe_events must refuse, and a filter on what a kprobe has fetched from a symbol. A type
+ * and a place, such as "p" and "kfix_nest $arg1", make the line
+ *
+ *	p:GROUP/EVENT probetest_kmod:kfix_nest $arg1
+ *
+ * The functions are those of fixtures/module/subjects.c.
+ */
 #include <sys/ioctl.h>
 
-#include "kernel/kprobes.h"
+#include "kprobes.h"
 #include "probetest.h"
 
 /* An instruction that is no function's first. */
@@ -11,34 +18,50 @@ static const char *inner_location(struct test *t)
 	for (int offset = 32; offset < 64; offset++) {
 		const char *location = pool_printf(t->pool, "subjects_show+%d", offset);
 
-		if (module_probe(t, "p", "inner", location))
+		if (kprobe_add(t->pool, t->group, "inner", "p", location))
 			return location;
 	}
 	must_as(t, false, "kernel.refused");
 	return NULL;
 }
 
+static void expect_refusal(struct test *t, const char *type, const char *place)
+{
+	static int number;
+	const char *name = pool_printf(t->pool, "refused%d", number++);
+
+	check_as(t, !kprobe_add(t->pool, t->group, name, type, place), "kernel.accepted",
+		 "the kernel accepts '%s %s'", type, place);
+}
+
+/* Without it, a probe on the function would be refused for the wrong reason. */
+static bool has_function(struct test *t, const struct fixture_module *module, const char *name)
+{
+	return function_address(module, name) ||
+	       fail_as(t, HARNESS_ERROR, "the module has no function called '%s'", name);
+}
+
 static void refusals(struct test *t)
 {
-	const char *inner = test_module(t) ? inner_location(t) : NULL;
-	const char *const commands[][2] = { { "p", "kfix_forbidden" },
-					    { "p", "kfix_no_such_function" },
-					    { "r", inner },
-					    { "p", "kfix_nest $retval" },
-					    { "p", pool_printf(t->pool, "%s $arg1", inner ?: "") },
-					    { "r5000", "kfix_nest" },
-					    /* Inside an instruction. Only x86 has the function. */
-					    { "p", "subjects_show.load+2" } };
+	const struct fixture_module *module = test_module(t);
+	const char *inner = module ? inner_location(t) : NULL;
 	struct counted_kprobe control;
 
-	if (!inner || !counted_define(t, &control, "p", "kfix_nest $arg1"))
+	/* These are accepted. */
+	if (!inner || !counted_define(t, &control, "p", "kfix_nest $arg1") ||
+	    !counted_define(t, &control, "r8", "kfix_nest $retval"))
 		return;
-	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
-		check_as(t,
-			 !module_probe(t, commands[i][0], pool_printf(t->pool, "refused%zu", i),
-				       commands[i][1]),
-			 "kernel.accepted", "the kernel accepts '%s %s'", commands[i][0],
-			 commands[i][1]);
+	/* It is marked NOKPROBE_SYMBOL(). */
+	if (has_function(t, module, "kfix_forbidden"))
+		expect_refusal(t, "p", "kfix_forbidden");
+	expect_refusal(t, "p", "kfix_no_such_function");
+	expect_refusal(t, "r", inner);
+	expect_refusal(t, "p", "kfix_nest $retval");
+	expect_refusal(t, "p", pool_printf(t->pool, "%s $arg1", inner));
+	expect_refusal(t, "r5000", "kfix_nest");
+	/* Inside an instruction. */
+	if (arch_host() == &arch_x86_64 && has_function(t, module, "subjects_show.load"))
+		expect_refusal(t, "p", "subjects_show.load+2");
 }
 
 /* The count shows the value, since a filter lets only the right one through. */
@@ -55,7 +78,7 @@ static void filter(struct test *t)
 			  "kernel.refused", "the kernel refuses a filter") &&
 		 run_subjects(t))
 		expect_kprobe_hits(t, &c, 1, "with a filter for the right value");
-	pool_free(c.pool);
+	counted_disable(&c);
 }
 
 const struct test_case cases[] = {

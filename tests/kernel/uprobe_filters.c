@@ -1,15 +1,25 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A filter on a probe's arguments lets a hit through just if it is true of fixtures/fetched.h. */
+/*
+ * A hit is recorded if the filter is true for it, and only then. The program `fetched` calls
+ * subject() once, which returns the data of fixtures/fetched.h, and the probe is
+ *
+ *	r:GROUP/EVENT fetched:OFFSET s64=+0($retval):s64 ...
+ *
+ * with the arguments below. "perf" sets each filter with PERF_EVENT_IOC_SET_FILTER, and "trace"
+ * writes to the event's file `filter`.
+ */
 #include <sys/ioctl.h>
 
-#include "fixture/copy.h"
-#include "kernel/event.h"
+#include "trace_instance.h"
 #include "probetest.h"
+#include "counts.h"
 
-#define ARGUMENTS                                                                          \
-	"s64=+0($retval):s64 u64=+0($retval):u64 s32=+8($retval):s32 u32=+8($retval):u32 " \
-	"s16=+12($retval):s16 u16=+12($retval):u16 s8=+14($retval):s8 u8=+14($retval):u8 " \
-	"first=+0(+72($retval)):string text=+56($retval):string"
+static const char arguments[] = "s64=+0($retval):s64 u64=+0($retval):u64 " /* 0xedcba98765432110 */
+				"s32=+8($retval):s32 u32=+8($retval):u32 " /* 0xedcba988 */
+				"s16=+12($retval):s16 u16=+12($retval):u16 " /* -4660, 0xedcc */
+				"s8=+14($retval):s8 u8=+14($retval):u8 "     /* -18, 238 */
+				"first=+0(+72($retval)):string "	     /* "first" */
+				"text=+56($retval):string";		     /* "in-place" */
 
 static const struct filter {
 	const char *text;
@@ -64,7 +74,7 @@ static bool find_site(struct test *t, struct sites *sites)
 
 	if (!program || !must(t, !sites_add_function(t->pool, sites, program, "subject")))
 		return false;
-	sites->items->arguments = ARGUMENTS;
+	sites->items->arguments = arguments;
 	return true;
 }
 

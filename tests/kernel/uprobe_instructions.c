@@ -1,7 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * A probed instruction leaves the registers, the flags, memory and any signal as it does without
- * the probe, and the probe fires once. The classes are those of fixtures/instructions.S.
+ * the probe, and the probe fires once.
+ *
+ * fixtures/instructions_*.S has snippets called CLASS.NAME, each around one instruction. Two
+ * processes of it run under ptrace. One has a perf event on all those instructions:
+ *
+ *	p:GROUP/entries instructions:OFFSET		r:GROUP/returns for the class "return"
+ *
+ * Both start each snippet from the same state, and run up to the fault that ends it. The state of
+ * the process without probes is the right one. Each case runs the snippets of one class; on x86-64,
+ * CLASS-32 does so in a 32-bit program.
  */
 #include <errno.h>
 #include <fcntl.h>
@@ -9,55 +18,61 @@
 #include <signal.h>
 #include <string.h>
 
-#include "kernel/snippets.h"
+#include "snippets.h"
 #include "probetest.h"
 
 static const struct snippet_class {
 	const char *name;
 	enum {
 		ONCE,
+		/* The kernel must refuse the instruction. */
 		NEVER,
+		/* Kernels differ in whether they take it. */
 		AT_MOST_ONCE,
 		AT_LEAST_ONCE
 	} fires;
+	/* The hit raises a signal; see interrupt(). */
+	bool interrupts;
 	/* Run under every combination of the conditions, and not only under none and all. */
 	bool every_condition;
 	/* What the machine must be able to single-step. */
 	bool branches, comparisons;
 	/* The architectures that have it, with i386 for 32-bit programs on x86-64. NULL for all. */
-	const char *arches;
+	const char *const *arches;
 } classes[] = {
 	{ "conditional", .every_condition = true, .branches = true },
 	{ "jump", .branches = true },
 	{ "call", .branches = true },
 	{ .name = "stack" },
-	{ "relative", .arches = "x86_64 aarch64 s390x" },
+	{ "relative", .arches = LIST("x86_64", "aarch64", "s390x") },
 	{ .name = "plain" },
 	{ .name = "nop" },
 	{ .name = "fault" },
 	{ .name = "return" },
+	/* It calls C code, each instruction of which has a probe too. */
 	{ "compiled", .branches = true, .comparisons = true },
-	{ .name = "interrupted" },
+	{ "interrupted", .interrupts = true },
 	{ "refused", .fires = NEVER },
-	{ "optional", .fires = AT_MOST_ONCE, .arches = "x86_64 i386 aarch64 ppc64le" },
-	{ "vector", .fires = AT_MOST_ONCE, .arches = "x86_64 i386" },
-	{ "repeated", .fires = AT_LEAST_ONCE, .arches = "x86_64 i386" },
-	{ "boundary", .arches = "x86_64 i386" },
-	{ "traced", .arches = "x86_64 i386" },
-	{ "pushf", .arches = "x86_64 i386" },
-	{ "exchange", .arches = "x86_64" },
-	{ "undefined", .arches = "aarch64 ppc64le s390x" },
-	{ "link", .arches = "aarch64" },
-	{ "literal", .fires = AT_MOST_ONCE, .arches = "aarch64" },
-	{ "integer", .arches = "ppc64le" },
-	{ "flags", .comparisons = true, .arches = "s390x" },
-	{ "absolute", .branches = true, .arches = "s390x" },
-	{ "emulated_fault", .arches = "s390x" },
+	{ "optional", .fires = AT_MOST_ONCE,
+	  .arches = LIST("x86_64", "i386", "aarch64", "ppc64le") },
+	{ "vector", .fires = AT_MOST_ONCE, .arches = LIST("x86_64", "i386") },
+	{ "repeated", .fires = AT_LEAST_ONCE, .arches = LIST("x86_64", "i386") },
+	{ "boundary", .arches = LIST("x86_64", "i386") },
+	{ "traced", .arches = LIST("x86_64", "i386") },
+	{ "pushf", .arches = LIST("x86_64", "i386") },
+	{ "exchange", .arches = LIST("x86_64") },
+	{ "undefined", .arches = LIST("aarch64", "ppc64le", "s390x") },
+	{ "link", .arches = LIST("aarch64") },
+	{ "literal", .fires = AT_MOST_ONCE, .arches = LIST("aarch64") },
+	{ "integer", .arches = LIST("ppc64le") },
+	{ "flags", .comparisons = true, .arches = LIST("s390x") },
+	{ "absolute", .branches = true, .arches = LIST("s390x") },
+	{ "emulated_fault", .arches = LIST("s390x") },
 };
 
 struct variant {
 	const struct snippet_class *kind;
-	const char *program;
+	const char *program, *arch;
 };
 
 static bool fires_rightly(struct test *t, const struct snippet_class *kind,
@@ -82,11 +97,14 @@ static void survives(struct test *t, const struct snippets *snippets, const stru
 		if (!snippet_compare(t, snippets, snippet, conditions, &hits) ||
 		    !fires_rightly(t, kind, snippet, hits))
 			return;
+		/* The next subset of the flags, or from none to all and back. */
 		conditions = kind->every_condition ? (conditions - all) & all : conditions ^ all;
 	} while (conditions);
 }
 
-/* The hit itself raises a signal, which has to wait for the step and then stop the snippet's loop.
+/*
+ * The hit itself raises SIGIO, which has to wait for the step. An endless loop follows the
+ * instruction, since on PREEMPT_RT the signal comes from a thread, at any later time.
  */
 static void interrupt(struct test *t, const struct snippets *snippets,
 		      const struct snippet *snippet)
@@ -99,8 +117,8 @@ static void interrupt(struct test *t, const struct snippets *snippets,
 
 	if (fd >= 0 && (fcntl(fd, F_SETOWN, tracee->pid) || fcntl(fd, F_SETFL, O_ASYNC)))
 		fail_as(t, HARNESS_ERROR, "cannot ask for SIGIO: %s", strerror(errno));
-	else if (must(t, fd >= 0 && !tracee_reset(tracee, snippet->start, 0) &&
-				 !tracee_resume(tracee, false, &state)) &&
+	else if (must(t, fd >= 0 && !tracee_reset(tracee, snippet->start, 0)) &&
+		 must_as(t, !tracee_resume(tracee, TO_FAULT_OR_SIGIO, &state), "kernel.changed") &&
 		 check_as(t, state.signal == SIGIO, "kernel.changed",
 			  "a signal that comes while %s is stepped is not delivered",
 			  snippet->name))
@@ -109,6 +127,23 @@ static void interrupt(struct test *t, const struct snippets *snippets,
 			 "a signal interrupts %s at %#" PRIx64 ", not just after %#" PRIx64,
 			 snippet->name, state.registers[tracee->set->pc], snippet->site);
 	pool_free(pool);
+}
+
+static bool is_for(const struct snippet_class *kind, const char *arch)
+{
+	return !kind->arches || list_has(kind->arches, arch);
+}
+
+static bool table_fits_program(struct test *t, const struct snippets *snippets, const char *arch)
+{
+	struct strings names = { .pool = t->pool }, rows = { .pool = t->pool };
+
+	for (size_t i = 0; i < snippets->count; i++)
+		strings_add(&names, snippets->items[i].name);
+	for (size_t i = 0; i < ARRAY_SIZE(classes); i++)
+		if (is_for(&classes[i], arch))
+			strings_add(&rows, classes[i].name);
+	return check_snippet_classes(t, names.items, rows.items);
 }
 
 static void run_class(struct test *t)
@@ -121,32 +156,36 @@ static void run_class(struct test *t)
 	    (variant->kind->comparisons && !need_stepping(t, STEPPED_COMPARISON)))
 		return;
 	snippets = test_snippets(t, variant->program);
-	for (size_t i = 0; snippets && i < snippets->count; i++)
-		if (starts_with(snippets->items[i].name, prefix))
-			(equal(prefix, "interrupted.") ? interrupt : survives)(t, snippets,
-									       &snippets->items[i]);
-}
-
-static void add_class(struct suite *suite, const struct snippet_class *kind, const char *width)
-{
-	struct pool *pool = suite_pool(suite);
-	const struct variant variant = { kind, pool_printf(pool, "instructions%s", width) };
-	const struct test_case c = {
-		.run = run_class,
-		.data = pool_copy(pool, &variant, sizeof(variant)),
-		.needs = NEED_UPROBES | NEED_ARCH,
-		.build = suite_build(suite, "gcc-O2"),
-		.batch = variant.program,
-	};
-
-	add_case(suite, c, "%s%s", kind->name, width);
+	if (!snippets || !table_fits_program(t, snippets, variant->arch))
+		return;
+	for (size_t i = 0; i < snippets->count; i++) {
+		if (!starts_with(snippets->items[i].name, prefix))
+			continue;
+		if (variant->kind->interrupts)
+			interrupt(t, snippets, &snippets->items[i]);
+		else
+			survives(t, snippets, &snippets->items[i]);
+	}
 }
 
 static void add_classes(struct suite *suite, const char *arch, const char *width)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(classes); i++)
-		if (!classes[i].arches || strstr(classes[i].arches, arch))
-			add_class(suite, &classes[i], width);
+	struct pool *pool = suite_pool(suite);
+	const char *program = pool_printf(pool, "instructions%s", width);
+
+	for (size_t i = 0; i < ARRAY_SIZE(classes); i++) {
+		const struct variant variant = { &classes[i], program, arch };
+		const struct test_case c = {
+			.run = run_class,
+			.data = pool_copy(pool, &variant, sizeof(variant)),
+			.needs = NEED_UPROBES | NEED_ARCH,
+			.build = suite_build(suite, "gcc-O2"),
+			.batch = program,
+		};
+
+		if (is_for(&classes[i], arch))
+			add_case(suite, c, "%s%s", classes[i].name, width);
+	}
 }
 
 void generate_cases(struct suite *suite)

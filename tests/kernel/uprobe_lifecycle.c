@@ -1,88 +1,562 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Through a probe's whole life, each consumer counts just the calls in its scope, and just the
- * processes in some scope have a breakpoint and a raised semaphore. kernel/script.h has the steps.
+ * Through a uprobe's whole life, each consumer (a perf event, or an instance of the trace) counts
+ * the calls in its scope and no others, and only processes in some scope have a breakpoint and a
+ * raised semaphore.
+ *
+ * A to D are tasks of fixtures/remote.c. In expect_round(), each calls subject() once in each of
+ * its mappings and second() once, and then compares its code with the file. .probed has the tasks
+ * that must find a breakpoint, and .hits the new hits of each open consumer, the oldest first.
  *
  * perf's events stay registered for the batch, and come and go through their filter of tasks. Those
  * of the trace and the PMU register and unregister the uprobe itself, which takes far longer.
  */
-#include "kernel/script.h"
 #include "probetest.h"
+#include "scenario.h"
 
-static void script(struct test *t)
+/* p:GROUP/NAME remote:subject(semaphore), or r: for a return; and then the same for second(). */
+static const struct uprobe_event entry = { .name = "entry" };
+static const struct uprobe_event other_entry = { .name = "other" };
+static const struct uprobe_event growing = { .name = "growing" };
+static const struct uprobe_event returns = { .name = "return", .on_return = true };
+static const struct uprobe_event two_entries = { .name = "two", .two_sites = true };
+static const struct uprobe_event two_returns = { .name = "two_return",
+						 .on_return = true,
+						 .two_sites = true };
+/* The same place through /sys/bus/event_source/devices/uprobe. */
+static const struct uprobe_event pmu_entry = { .on_return = false };
+static const struct uprobe_event pmu_return = { .on_return = true };
+
+static const struct round nothing = { .probed = NO_TASK, .hits = { 0 } };
+
+static void perf_running(struct scenario *s)
 {
-	run_script(t, t->data);
+	struct consumer *c;
+
+	start_process(s, A);
+	start_process(s, B);
+	expect_round(s, nothing);
+	c = open_perf(s, &entry, A, 0);
+	expect_round(s, (struct round){ .probed = A, .hits = { 1 } });
+	close_consumer(s, c);
+	expect_round(s, nothing);
+	c = open_perf(s, &entry, B, 0);
+	expect_round(s, (struct round){ .probed = B, .hits = { 1 } });
+	close_consumer(s, c);
+	expect_round(s, nothing);
 }
 
-static void every_order(struct test *t)
+static void perf_two_sites(struct scenario *s)
 {
-	static const char *const orders[] = { "012", "021", "102", "120", "201", "210" };
-	const char *const *consumers = t->data;
+	struct consumer *one, *all;
+
+	start_process(s, A);
+	start_process(s, B);
+	expect_round(s, nothing);
+	one = open_perf(s, &two_entries, A, 0);
+	expect_round(s, (struct round){ .probed = A, .hits = { 2 } });
+	all = open_perf(s, &two_returns, EVERY_TASK, 0);
+	expect_round(s, (struct round){ .probed = A | B, .hits = { 2, 4 } });
+	close_consumer(s, all);
+	expect_round(s, (struct round){ .probed = A, .hits = { 2 } });
+	fork_process(s, A, C);
+	expect_round(s, (struct round){ .probed = A, .hits = { 2 } });
+	close_consumer(s, one);
+	expect_round(s, nothing);
+	one = open_perf(s, &two_entries, B, 0);
+	expect_round(s, (struct round){ .probed = B, .hits = { 2 } });
+	tell_task(s, B, EXEC_ITSELF);
+	expect_round(s, (struct round){ .probed = B, .hits = { 2 } });
+	close_consumer(s, one);
+	expect_round(s, nothing);
+}
+
+static void perf_all_tasks(struct scenario *s)
+{
+	struct consumer *c;
+
+	start_process(s, A);
+	expect_round(s, nothing);
+	c = open_perf(s, &entry, EVERY_TASK, 0);
+	expect_round(s, (struct round){ .probed = A, .hits = { 1 } });
+	start_process(s, B);
+	expect_round(s, (struct round){ .probed = A | B, .hits = { 2 } });
+	fork_process(s, A, C);
+	expect_round(s, (struct round){ .probed = A | B | C, .hits = { 3 } });
+	tell_task(s, A, EXEC_ITSELF);
+	expect_round(s, (struct round){ .probed = A | B | C, .hits = { 3 } });
+	close_consumer(s, c);
+	expect_round(s, nothing);
+}
+
+static void perf_all_and_one(struct scenario *s)
+{
+	struct consumer *one, *all, *all_too;
+
+	start_process(s, A);
+	start_process(s, B);
+	one = open_perf(s, &entry, A, 0);
+	expect_round(s, (struct round){ .probed = A, .hits = { 1 } });
+	all = open_perf(s, &entry, EVERY_TASK, 0);
+	expect_round(s, (struct round){ .probed = A | B, .hits = { 1, 2 } });
+	close_consumer(s, all);
+	expect_round(s, (struct round){ .probed = A, .hits = { 1 } });
+	all = open_perf(s, &entry, EVERY_TASK, 0);
+	expect_round(s, (struct round){ .probed = A | B, .hits = { 1, 2 } });
+	all_too = open_perf(s, &entry, EVERY_TASK, 0);
+	expect_round(s, (struct round){ .probed = A | B, .hits = { 1, 2, 2 } });
+	close_consumer(s, all);
+	expect_round(s, (struct round){ .probed = A | B, .hits = { 1, 2 } });
+	close_consumer(s, one);
+	expect_round(s, (struct round){ .probed = A | B, .hits = { 2 } });
+	close_consumer(s, all_too);
+	expect_round(s, nothing);
+}
+
+static void perf_one_cpu(struct scenario *s)
+{
+	struct consumer *one, *all;
+
+	start_process(s, A);
+	start_process(s, B);
+	one = open_perf(s, &entry, A, FIRST_CPU);
+	all = open_perf(s, &returns, EVERY_TASK, FIRST_CPU);
+	expect_round(s, (struct round){ .probed = A | B, .hits = { 1, 2 } });
+	if (has_second_cpu(s)) {
+		migrate_task(s, A);
+		expect_round(s, (struct round){ .probed = A | B, .hits = { 0, 1 } });
+		migrate_task(s, B);
+		expect_round(s, (struct round){ .probed = A | B, .hits = { 0, 0 } });
+		migrate_task(s, A);
+		expect_round(s, (struct round){ .probed = A | B, .hits = { 1, 1 } });
+		migrate_task(s, B);
+	}
+	close_consumer(s, one);
+	expect_round(s, (struct round){ .probed = A | B, .hits = { 2 } });
+	close_consumer(s, all);
+	expect_round(s, nothing);
+}
+
+static void perf_fork(struct scenario *s)
+{
+	struct consumer *c;
+
+	start_process(s, A);
+	c = open_perf(s, &entry, A, 0);
+	expect_round(s, (struct round){ .probed = A, .hits = { 1 } });
+	fork_process(s, A, B);
+	expect_round(s, (struct round){ .probed = A, .hits = { 1 } });
+	fork_process(s, A, C);
+	close_consumer(s, c);
+	expect_round(s, nothing);
+}
+
+static void perf_fork_return(struct scenario *s)
+{
+	struct consumer *parent, *child;
+
+	start_process(s, A);
+	parent = open_perf(s, &returns, A, 0);
+	expect_round(s, (struct round){ .probed = A, .hits = { 1 } });
+	fork_process(s, A, B);
+	expect_round(s, (struct round){ .probed = A, .hits = { 1 } });
+	child = open_perf(s, &returns, B, 0);
+	expect_round(s, (struct round){ .probed = A | B, .hits = { 1, 1 } });
+	close_consumer(s, parent);
+	expect_round(s, (struct round){ .probed = B, .hits = { 1 } });
+	close_consumer(s, child);
+	expect_round(s, nothing);
+}
+
+static void perf_inherit(struct scenario *s)
+{
+	struct consumer *c;
+
+	start_process(s, A);
+	c = open_perf(s, &entry, A, INHERIT);
+	expect_round(s, (struct round){ .probed = A, .hits = { 1 } });
+	fork_process(s, A, B);
+	expect_round(s, (struct round){ .probed = A | B, .hits = { 2 } });
+	start_thread(s, B, C);
+	expect_round(s, (struct round){ .probed = A | B | C, .hits = { 3 } });
+	tell_task(s, A, EXEC_ITSELF);
+	expect_round(s, (struct round){ .probed = A | B | C, .hits = { 3 } });
+	close_consumer(s, c);
+	expect_round(s, nothing);
+}
+
+/* Threads share their breakpoints, but not their hits. */
+static void perf_threads(struct scenario *s)
+{
+	struct consumer *thread, *leader;
+
+	start_process(s, A);
+	start_thread(s, A, B);
+	thread = open_perf(s, &entry, B, 0);
+	expect_round(s, (struct round){ .probed = A | B, .hits = { 1 } });
+	start_thread(s, A, C);
+	expect_round(s, (struct round){ .probed = A | B | C, .hits = { 1 } });
+	leader = open_perf(s, &entry, A, 0);
+	expect_round(s, (struct round){ .probed = A | B | C, .hits = { 1, 1 } });
+	close_consumer(s, thread);
+	expect_round(s, (struct round){ .probed = A | B | C, .hits = { 1 } });
+	close_consumer(s, leader);
+	expect_round(s, nothing);
+}
+
+static void perf_exec(struct scenario *s)
+{
+	struct consumer *first, *second;
+
+	start_process(s, A);
+	first = open_perf(s, &entry, A, 0);
+	second = open_perf(s, &returns, A, 0);
+	expect_round(s, (struct round){ .probed = A, .hits = { 1, 1 } });
+	tell_task(s, A, EXEC_ITSELF);
+	expect_round(s, (struct round){ .probed = A, .hits = { 1, 1 } });
+	close_consumer(s, first);
+	expect_round(s, (struct round){ .probed = A, .hits = { 1 } });
+	tell_task(s, A, EXEC_ITSELF);
+	expect_round(s, (struct round){ .probed = A, .hits = { 1 } });
+	close_consumer(s, second);
+	expect_round(s, nothing);
+	tell_task(s, A, EXEC_ITSELF);
+	expect_round(s, nothing);
+}
+
+static void perf_exit(struct scenario *s)
+{
+	struct consumer *parent, *child;
+
+	start_process(s, A);
+	fork_process(s, A, B);
+	parent = open_perf(s, &entry, A, 0);
+	child = open_perf(s, &entry, B, 0);
+	expect_round(s, (struct round){ .probed = A | B, .hits = { 1, 1 } });
+	kill_process(s, B);
+	expect_round(s, (struct round){ .probed = A, .hits = { 1, 0 } });
+	close_consumer(s, child);
+	expect_round(s, (struct round){ .probed = A, .hits = { 1 } });
+	close_consumer(s, parent);
+	expect_round(s, nothing);
+}
+
+static void perf_map(struct scenario *s)
+{
+	struct consumer *c;
+
+	start_process(s, A);
+	start_process(s, B);
+	tell_task(s, A, MMAP_AGAIN);
+	c = open_perf(s, &entry, A, 0);
+	expect_round(s, (struct round){ .probed = A, .hits = { 2 } });
+	tell_task(s, A, MMAP_AGAIN);
+	expect_round(s, (struct round){ .probed = A, .hits = { 3 } });
+	tell_task(s, B, MMAP_AGAIN);
+	expect_round(s, (struct round){ .probed = A, .hits = { 3 } });
+	tell_task(s, A, MREMAP_ELSEWHERE);
+	expect_round(s, (struct round){ .probed = A, .hits = { 3 } });
+	close_consumer(s, c);
+	expect_round(s, nothing);
+}
+
+/* A shared mapping gets no breakpoint. */
+static void perf_map_shared(struct scenario *s)
+{
+	struct consumer *c;
+
+	start_process(s, A);
+	tell_task(s, A, MMAP_SHARED);
+	c = open_perf(s, &entry, A, 0);
+	expect_round(s, (struct round){ .probed = A, .hits = { 1 } });
+	tell_task(s, A, MMAP_SHARED);
+	expect_round(s, (struct round){ .probed = A, .hits = { 1 } });
+	close_consumer(s, c);
+	expect_round(s, nothing);
+}
+
+static void perf_made_executable(struct scenario *s)
+{
+	struct consumer *c;
+
+	start_process(s, A);
+	tell_task(s, A, MMAP_READ_ONLY);
+	c = open_perf(s, &entry, A, 0);
+	tell_task(s, A, MPROTECT_EXECUTABLE);
+	expect_round(s, (struct round){ .probed = A, .hits = { 2 } });
+	tell_task(s, A, MMAP_READ_ONLY);
+	tell_task(s, A, MPROTECT_EXECUTABLE);
+	expect_round(s, (struct round){ .probed = A, .hits = { 3 } });
+	close_consumer(s, c);
+	expect_round(s, nothing);
+}
+
+static void perf_made_writable(struct scenario *s)
+{
+	struct consumer *c;
+
+	start_process(s, A);
+	tell_task(s, A, MMAP_AGAIN);
+	c = open_perf(s, &entry, A, 0);
+	expect_round(s, (struct round){ .probed = A, .hits = { 2 } });
+	tell_task(s, A, MPROTECT_WRITABLE);
+	expect_round(s, (struct round){ .probed = A, .hits = { 2 } });
+	close_consumer(s, c);
+	expect_round(s, nothing);
+}
+
+/* A perf event in a run of A and B, and its hits in each round. */
+struct planned {
+	const struct uprobe_event *event;
+	enum task_set task;
+	unsigned int hits;
+};
+
+/* Opens the three in each order, and closes them in each, with a round after every step. */
+static void in_every_order(struct scenario *s, const struct planned *three)
+{
+	static const struct {
+		int open[3], close[3];
+	} orders[] = {
+		{ { 0, 1, 2 }, { 1, 0, 2 } }, { { 0, 2, 1 }, { 0, 2, 1 } },
+		{ { 1, 0, 2 }, { 0, 1, 2 } }, { { 1, 2, 0 }, { 2, 1, 0 } },
+		{ { 2, 0, 1 }, { 2, 0, 1 } }, { { 2, 1, 0 }, { 1, 2, 0 } },
+	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(orders); i++) {
-		struct text text = { .pool = t->pool };
+		struct consumer *consumers[3] = { 0 };
 
-		text_printf(&text, "start a, start b");
-		for (const char *n = orders[i]; *n; n++)
-			text_printf(&text, "; open %c %s", *n, consumers[*n - '0']);
-		/* Each order of removal, too, once. */
-		for (const char *n = orders[(i * 5 + 2) % ARRAY_SIZE(orders)]; *n; n++)
-			text_printf(&text, "; close %c", *n);
-		if (!run_script(t, text.data))
-			return;
+		start_process(s, A);
+		start_process(s, B);
+		expect_round(s, nothing);
+		for (int step = 0; step < 6; step++) {
+			const int n = step < 3 ? orders[i].open[step] : orders[i].close[step - 3];
+			struct round expected = nothing;
+
+			if (step >= 3)
+				close_consumer(s, consumers[n]);
+			consumers[n] =
+				step < 3 ? open_perf(s, three[n].event, three[n].task, 0) : NULL;
+			for (int age = 0, next = 0; age < 3; age++) {
+				if (!consumers[orders[i].open[age]])
+					continue;
+				expected.probed |= three[orders[i].open[age]].task;
+				expected.hits[next++] = three[orders[i].open[age]].hits;
+			}
+			expect_round(s, expected);
+		}
+		kill_process(s, A);
+		kill_process(s, B);
 	}
 }
 
-#define ROW(in_batch, ...)                                                                  \
-	{                                                                                   \
-		__VA_ARGS__, .needs = NEED_UPROBES, .in_build = "gcc-O2", .batch = in_batch \
-	}
-#define PERF(name, steps) ROW("perf", "perf." name, script, steps)
-#define TRACE(name, steps) ROW("trace", "trace." name, script, steps)
+static void perf_orders_one_event(struct scenario *s)
+{
+	static const struct planned three[] = {
+		{ &entry, A, .hits = 1 },
+		{ &entry, A, .hits = 1 },
+		{ &entry, B, .hits = 1 },
+	};
 
-const struct test_case cases[] = {
-	PERF("running", "start a, start b; open 0 entry a; close 0; open 0 entry b; close 0"),
-	PERF("two-sites",
-	     "start a, start b; open 0 two a; open 1 two_return all; close 1; fork a c; close 0; open 0 two b; exec b; close 0"),
-	PERF("all-tasks", "start a; open 0 entry all; start b; fork a c; exec a; close 0"),
-	PERF("all-and-one", "start a, start b, open 0 entry a; open 1 entry all; close 1; "
-			    "open 1 entry all; open 2 entry all; close 1; close 0; close 2"),
-	PERF("one-cpu",
-	     "start a, start b, open 0 entry a@, open 1 return all@; migrate a; migrate b; "
-	     "migrate a; close 0; close 1"),
-	PERF("fork", "start a, open 0 entry a; fork a b; fork a c, close 0"),
-	PERF("fork-return",
-	     "start a, open 0 return a; fork a b; open 1 return b; close 0; close 1"),
-	PERF("inherit", "start a, open 0 entry a+; fork a b; thread b c; exec a; close 0"),
-	PERF("threads",
-	     "start a, thread a b, open 0 entry b; thread a c; open 1 entry a; close 0; close 1"),
-	PERF("exec",
-	     "start a, open 0 entry a, open 1 return a; exec a; close 0; exec a; close 1; exec a"),
-	PERF("exit", "start a, fork a b, open 0 entry a, open 1 entry b; exit b; close 1; close 0"),
-	PERF("map", "start a, start b, map a, open 0 entry a; map a; map b; move a; close 0"),
-	PERF("map-shared", "start a, map-shared a, open 0 entry a; map-shared a; close 0"),
-	PERF("made-executable", "start a, map-as-data a, open 0 entry a, make-executable a; "
-				"map-as-data a, make-executable a; close 0"),
-	PERF("made-writable", "start a, map a, open 0 entry a; make-writable a; close 0"),
-	ROW("perf", "perf.orders.one-event", every_order, LIST("entry a", "entry a", "entry b")),
-	ROW("perf", "perf.orders.one-task", every_order, LIST("entry a", "other a", "return a")),
-	ROW("perf", "perf.orders.mixed", every_order, LIST("entry a", "other all", "return b")),
+	in_every_order(s, three);
+}
 
-	TRACE("before-start",
-	      "open 0 entry trace0; start a; fork a b; exec b; map a; close 0; start c"),
-	TRACE("running",
-	      "start a, start b, map b, fork b c, thread c d; open 0 return trace0; close 0"),
-	TRACE("two-sites", "start a, open 0 two trace0; start b; close 0"),
-	/* Not through perf: a kernel that leaves the new site unregistered would oops at the close.
-	 */
-	TRACE("append", "start a, open 0 growing trace0; append 0; close 0"),
-	TRACE("two-events", "start a, open 0 entry trace0; open 1 return trace0; close 0; "
-			    "open 0 entry trace0; close 0; close 1"),
-	TRACE("two-instances",
-	      "start a, open 0 entry trace0; open 1 entry trace1; close 0; close 1"),
-	{ "trace.beside-pmu", script,
-	  "start a, start b, open 0 pmu a; open 1 entry trace0; close 1; "
-	  "open 1 entry trace0, close 0; open 0 pmu-return b; close 1; close 0",
-	  .needs = NEED_UPROBES | NEED_UPROBE_PMU, .in_build = "gcc-O2", .batch = "trace" },
-	{},
+static void perf_orders_one_task(struct scenario *s)
+{
+	static const struct planned three[] = {
+		{ &entry, A, .hits = 1 },
+		{ &other_entry, A, .hits = 1 },
+		{ &returns, A, .hits = 1 },
+	};
+
+	in_every_order(s, three);
+}
+
+static void perf_orders_mixed(struct scenario *s)
+{
+	static const struct planned three[] = {
+		{ &entry, A, .hits = 1 },
+		{ &other_entry, EVERY_TASK, .hits = 2 },
+		{ &returns, B, .hits = 1 },
+	};
+
+	in_every_order(s, three);
+}
+
+static void trace_before_start(struct scenario *s)
+{
+	struct consumer *c;
+
+	c = enable_trace(s, &entry, 0);
+	expect_round(s, nothing);
+	start_process(s, A);
+	expect_round(s, (struct round){ .probed = A, .hits = { 1 } });
+	fork_process(s, A, B);
+	expect_round(s, (struct round){ .probed = A | B, .hits = { 2 } });
+	tell_task(s, B, EXEC_ITSELF);
+	expect_round(s, (struct round){ .probed = A | B, .hits = { 2 } });
+	tell_task(s, A, MMAP_AGAIN);
+	expect_round(s, (struct round){ .probed = A | B, .hits = { 3 } });
+	close_consumer(s, c);
+	expect_round(s, nothing);
+	start_process(s, C);
+	expect_round(s, nothing);
+}
+
+/* B, C and D have two mappings each. */
+static void trace_running(struct scenario *s)
+{
+	struct consumer *c;
+
+	start_process(s, A);
+	start_process(s, B);
+	tell_task(s, B, MMAP_AGAIN);
+	fork_process(s, B, C);
+	start_thread(s, C, D);
+	expect_round(s, nothing);
+	c = enable_trace(s, &returns, 0);
+	expect_round(s, (struct round){ .probed = A | B | C | D, .hits = { 7 } });
+	close_consumer(s, c);
+	expect_round(s, nothing);
+}
+
+static void trace_two_sites(struct scenario *s)
+{
+	struct consumer *c;
+
+	start_process(s, A);
+	c = enable_trace(s, &two_entries, 0);
+	expect_round(s, (struct round){ .probed = A, .hits = { 2 } });
+	start_process(s, B);
+	expect_round(s, (struct round){ .probed = A | B, .hits = { 4 } });
+	close_consumer(s, c);
+	expect_round(s, nothing);
+}
+
+/* Not through perf: a kernel that leaves the new site unregistered would oops at the close. */
+static void trace_append(struct scenario *s)
+{
+	struct consumer *c;
+
+	start_process(s, A);
+	c = enable_trace(s, &growing, 0);
+	expect_round(s, (struct round){ .probed = A, .hits = { 1 } });
+	append_second_site(s, c);
+	expect_round(s, (struct round){ .probed = A, .hits = { 2 } });
+	close_consumer(s, c);
+	expect_round(s, nothing);
+}
+
+static void trace_two_events(struct scenario *s)
+{
+	struct consumer *first, *second;
+
+	start_process(s, A);
+	first = enable_trace(s, &entry, 0);
+	expect_round(s, (struct round){ .probed = A, .hits = { 1 } });
+	second = enable_trace(s, &returns, 0);
+	expect_round(s, (struct round){ .probed = A, .hits = { 1, 1 } });
+	close_consumer(s, first);
+	expect_round(s, (struct round){ .probed = A, .hits = { 1 } });
+	first = enable_trace(s, &entry, 0);
+	expect_round(s, (struct round){ .probed = A, .hits = { 1, 1 } });
+	close_consumer(s, first);
+	expect_round(s, (struct round){ .probed = A, .hits = { 1 } });
+	close_consumer(s, second);
+	expect_round(s, nothing);
+}
+
+static void trace_two_instances(struct scenario *s)
+{
+	struct consumer *first, *second;
+
+	start_process(s, A);
+	first = enable_trace(s, &entry, 0);
+	expect_round(s, (struct round){ .probed = A, .hits = { 1 } });
+	second = enable_trace(s, &entry, 1);
+	expect_round(s, (struct round){ .probed = A, .hits = { 1, 1 } });
+	close_consumer(s, first);
+	expect_round(s, (struct round){ .probed = A, .hits = { 1 } });
+	close_consumer(s, second);
+	expect_round(s, nothing);
+}
+
+static void trace_beside_pmu(struct scenario *s)
+{
+	struct consumer *pmu, *trace;
+
+	start_process(s, A);
+	start_process(s, B);
+	pmu = open_perf(s, &pmu_entry, A, 0);
+	expect_round(s, (struct round){ .probed = A, .hits = { 1 } });
+	trace = enable_trace(s, &entry, 0);
+	expect_round(s, (struct round){ .probed = A | B, .hits = { 1, 2 } });
+	close_consumer(s, trace);
+	expect_round(s, (struct round){ .probed = A, .hits = { 1 } });
+	trace = enable_trace(s, &entry, 0);
+	close_consumer(s, pmu);
+	expect_round(s, (struct round){ .probed = A | B, .hits = { 2 } });
+	pmu = open_perf(s, &pmu_return, B, 0);
+	expect_round(s, (struct round){ .probed = A | B, .hits = { 2, 1 } });
+	close_consumer(s, trace);
+	expect_round(s, (struct round){ .probed = B, .hits = { 1 } });
+	close_consumer(s, pmu);
+	expect_round(s, nothing);
+}
+
+static const struct lifecycle {
+	const char *name;
+	void (*steps)(struct scenario *s);
+	const char *batch;
+	unsigned int needs;
+} lifecycles[] = {
+	{ "perf.running", perf_running, .batch = "perf" },
+	{ "perf.two-sites", perf_two_sites, .batch = "perf" },
+	{ "perf.all-tasks", perf_all_tasks, .batch = "perf" },
+	{ "perf.all-and-one", perf_all_and_one, .batch = "perf" },
+	{ "perf.one-cpu", perf_one_cpu, .batch = "perf" },
+	{ "perf.fork", perf_fork, .batch = "perf" },
+	{ "perf.fork-return", perf_fork_return, .batch = "perf" },
+	{ "perf.inherit", perf_inherit, .batch = "perf" },
+	{ "perf.threads", perf_threads, .batch = "perf" },
+	{ "perf.exec", perf_exec, .batch = "perf" },
+	{ "perf.exit", perf_exit, .batch = "perf" },
+	{ "perf.map", perf_map, .batch = "perf" },
+	{ "perf.map-shared", perf_map_shared, .batch = "perf" },
+	{ "perf.made-executable", perf_made_executable, .batch = "perf" },
+	{ "perf.made-writable", perf_made_writable, .batch = "perf" },
+	{ "perf.orders.one-event", perf_orders_one_event, .batch = "perf" },
+	{ "perf.orders.one-task", perf_orders_one_task, .batch = "perf" },
+	{ "perf.orders.mixed", perf_orders_mixed, .batch = "perf" },
+	{ "trace.before-start", trace_before_start, .batch = "trace" },
+	{ "trace.running", trace_running, .batch = "trace" },
+	{ "trace.two-sites", trace_two_sites, .batch = "trace" },
+	{ "trace.append", trace_append, .batch = "trace" },
+	{ "trace.two-events", trace_two_events, .batch = "trace" },
+	{ "trace.two-instances", trace_two_instances, .batch = "trace" },
+	{ "trace.beside-pmu", trace_beside_pmu, .batch = "trace", .needs = NEED_UPROBE_PMU },
 };
+
+static void run_steps(struct test *t)
+{
+	const struct lifecycle *lifecycle = t->data;
+	struct pool *pool = pool_new(NULL);
+
+	lifecycle->steps(scenario_new(t, pool));
+	pool_free(pool);
+}
+
+void generate_cases(struct suite *suite)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(lifecycles); i++) {
+		const struct test_case c = {
+			.run = run_steps,
+			.data = &lifecycles[i],
+			.needs = NEED_UPROBES | lifecycles[i].needs,
+			.build = suite_build(suite, "gcc-O2"),
+			.batch = lifecycles[i].batch,
+		};
+
+		add_case(suite, c, "%s", lifecycles[i].name);
+	}
+}

@@ -1,33 +1,35 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Two threads and another process call a function while probes on it come and go. They get the
- * right results, a probe that stays counts every call, and nothing is left. It takes two CPUs to
- * bite.
+ * Two threads and another process call subject() of fixtures/remote.c in a loop, while perf events
+ * on its entry and its return are opened and closed on each of them in turn. The tasks must get
+ * the right results, an event that stays must count every call that its task reports, and no
+ * breakpoint or raised semaphore may be left. A race can only show with two or more CPUs.
  */
 #include <inttypes.h>
 #include <sched.h>
 
-#include "base/clock.h"
-#include "kernel/event.h"
-#include "kernel/remote.h"
+#include "tasks.h"
 #include "probetest.h"
+#include "counts.h"
 
 #define SPINNERS 3
-#define WHEN "while probes come and go"
+
+static const char when[] = "while probes come and go";
 
 struct race {
+	/* How often an event is opened and closed. */
 	int rounds;
-	/* A probe stays on the first task. */
+	/* A return probe stays on the first task. */
 	bool steady;
-	/* Each round registers a new uprobe, and does not only apply one to a task. */
+	/* Through the uprobe PMU, each round registers a uprobe. Otherwise it only applies one. */
 	bool pmu;
 };
 
 static bool start_tasks(const struct remote *remote, struct remote_task *tasks)
 {
 	return remote_start(remote, &tasks[0]) && remote_start(remote, &tasks[1]) &&
-	       remote_send(remote, &tasks[0], "thread", &tasks[2]) &&
-	       remote_await(remote, &tasks[0], WHEN) && remote_await(remote, &tasks[2], WHEN);
+	       remote_send(remote, &tasks[0], START_THREAD, &tasks[2]) &&
+	       remote_await(remote, &tasks[0], when) && remote_await(remote, &tasks[2], when);
 }
 
 /* The probe is removed only once the task is known to be hitting it. */
@@ -66,20 +68,18 @@ static void run_race(struct test *t, struct remote *remote, const struct race *r
 		ok = must(t, steady >= 0);
 	}
 	for (int i = 0; i < SPINNERS; i++)
-		ok = ok && remote_send(remote, &tasks[i], "spin", NULL);
+		ok = ok && remote_send(remote, &tasks[i], KEEP_CALLING, NULL);
 	for (int i = 0; i < race->rounds; i++)
 		ok = ok && add_and_remove(t, probes[i % 2], tasks[i % SPINNERS].tid);
 	for (int i = 0; i < SPINNERS; i++)
-		ok = ok && remote_send(remote, &tasks[i], "state", NULL) &&
-		     remote_await(remote, &tasks[i], WHEN);
+		ok = ok && remote_ask(remote, &tasks[i], REPORT_STATE, when);
 	if (ok && race->steady)
 		check_as(t, counter_read(steady) == tasks->calls, "kernel.count",
-			 "a probe that stays counts %" PRIu64 " of %" PRIu64 " calls " WHEN,
-			 counter_read(steady), tasks->calls);
+			 "a probe that stays counts %" PRIu64 " of %" PRIu64 " calls %s",
+			 counter_read(steady), tasks->calls, when);
 	pool_free(steady_pool);
 	for (int i = 0; i < SPINNERS; i++)
-		ok = ok && remote_send(remote, &tasks[i], "state", NULL) &&
-		     remote_await(remote, &tasks[i], WHEN) &&
+		ok = ok && remote_ask(remote, &tasks[i], REPORT_STATE, when) &&
 		     check_as(t, !tasks[i].code_changed && !tasks[i].semaphore, "kernel.memory",
 			      "afterwards, task %c has %s breakpoint and a semaphore of %ld",
 			      tasks[i].name, tasks[i].code_changed ? "a" : "no",
@@ -96,15 +96,12 @@ static void race(struct test *t)
 	pool_free(pool);
 }
 
-#define RACE(name, need, ...)                                                                    \
-	{                                                                                        \
-		name, race, &(const struct race){ __VA_ARGS__ }, .needs = NEED_UPROBES | (need), \
-								 .in_build = "gcc-O2"            \
-	}
-
 const struct test_case cases[] = {
-	RACE("register", NEED_UPROBE_PMU, .rounds = 3, .pmu = true),
-	RACE("apply", 0, .rounds = 24),
-	RACE("beside-another", 0, .rounds = 12, .steady = true),
+	{ "register", race, &(const struct race){ .rounds = 3, .pmu = true },
+	  .needs = NEED_UPROBES | NEED_UPROBE_PMU, .in_build = "gcc-O2" },
+	{ "apply", race, &(const struct race){ .rounds = 24 }, .needs = NEED_UPROBES,
+	  .in_build = "gcc-O2" },
+	{ "beside-another", race, &(const struct race){ .rounds = 12, .steady = true },
+	  .needs = NEED_UPROBES, .in_build = "gcc-O2" },
 	{},
 };

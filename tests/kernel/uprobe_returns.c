@@ -2,11 +2,16 @@
 /*
  * Under each kind of control flow, a return probe fires for exactly the returns that the program
  * makes without probes, with their function, caller and value, and the program does the same.
+ *
+ * The case FLOW runs `flows FLOW` (fixtures/flows.c), which prints a line for each return from a
+ * function called probed_*. Its run without probes gives the right answer. In the second run, each
+ * such function has this probe, and its samples must match those lines one by one:
+ *
+ *	r:GROUP/returns flows:OFFSET value=$retval:x64
  */
 #include <inttypes.h>
 
-#include "fixture/copy.h"
-#include "kernel/fields.h"
+#include "raw_fields.h"
 #include "probetest.h"
 
 static const struct probe *probe_all(struct test *t, struct object *program)
@@ -77,6 +82,7 @@ static void compare_hits(struct test *t, struct object *program, const struct pr
 			next < got->count ? describe(t, program, probe, &got->hits[next]) : NULL;
 		const bool same = hit && wildcard_match(expected, hit);
 
+		/* Past 64 nested calls, the kernel may leave a return out. */
 		if (equal(l->kind, "return") && !reported(l, "optional") &&
 		    !check_as(t, same, hit ? "kernel.value" : "kernel.count",
 			      "%s, but hit %zu says that %s", expected, next + 1,
@@ -88,10 +94,29 @@ static void compare_hits(struct test *t, struct object *program, const struct pr
 		 got->count);
 }
 
+/* Without an argument, the program lists its flows. */
+static bool has_flow(struct test *t, const struct object *program, const char *name)
+{
+	const void **known = memo(t, "flows %s", program->path);
+	const struct outcome *listing;
+	struct strings flows;
+
+	if (!*known)
+		*known = child_run(t->pool, &(struct command){ .argv = LIST(program->path) });
+	listing = *known;
+	if (!must(t, listing))
+		return false;
+	flows = split(t->pool, listing->out, "\n");
+	return list_has(flows.items, name) ||
+	       fail_as(t, HARNESS_ERROR, "no flow is called '%s'%s", name,
+		       nearest_name(t->pool, name, flows.items));
+}
+
 static void flow(struct test *t)
 {
 	struct object *program = private_object(t, "flows");
-	const struct probe *probe = program ? probe_all(t, program) : NULL;
+	const struct probe *probe =
+		program && has_flow(t, program, t->data) ? probe_all(t, program) : NULL;
 	const char *const *argv = LIST(probe ? program->path : NULL, t->data);
 	const struct outcome *plain = probe ? run_program(t, argv) : NULL;
 	const struct self_report *report = plain ? self_report_parse(t->pool, plain->out) : NULL;
@@ -117,26 +142,34 @@ static void flow(struct test *t)
 		compare_hits(t, program, probe, report, got);
 }
 
-#define FLOW(name)                                                            \
-	{                                                                     \
-		name, flow, name, .needs = NEED_UPROBES, .in_build = "gcc-O2" \
-	}
+void generate_cases(struct suite *suite)
+{
+	static const char *const flows[] = {
+		"plain",
+		"tail-calls",
+		"to-limit",
+		"past-limit",
+		"longjmp",
+		"many-longjmps",
+		"fork",
+		"vfork",
+		"exec",
+		"signal",
+		"longjmp-from-handler",
+		"thread-exit",
+		"seccomp",
+		"exception",
+		"stack-switch",
+	};
 
-const struct test_case cases[] = {
-	FLOW("plain"),
-	FLOW("tail-calls"),
-	FLOW("to-limit"),
-	FLOW("past-limit"),
-	FLOW("longjmp"),
-	FLOW("many-longjmps"),
-	FLOW("fork"),
-	FLOW("vfork"),
-	FLOW("exec"),
-	FLOW("signal"),
-	FLOW("longjmp-from-handler"),
-	FLOW("thread-exit"),
-	FLOW("seccomp"),
-	FLOW("exception"),
-	FLOW("stack-switch"),
-	{},
-};
+	for (size_t i = 0; i < ARRAY_SIZE(flows); i++) {
+		const struct test_case c = {
+			.run = flow,
+			.data = flows[i],
+			.needs = NEED_UPROBES,
+			.build = suite_build(suite, "gcc-O2"),
+		};
+
+		add_case(suite, c, "%s", flows[i]);
+	}
+}

@@ -1,25 +1,29 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * A hit reports the state that the task has at the probe: in its sample's address, registers and
- * stack, and in the fetch arguments for registers and the stack. ptrace sets that state.
+ * A hit reports the state that the task has at the probe. ptrace gives the program `instructions`
+ * known registers and a known stack, and starts it at an addition that has this probe:
+ *
+ *	p:GROUP/all instructions:OFFSET stack=$stack stack0=$stack0 ... ax=%ax bx=%bx ...
+ *
+ * The one sample must have that state in PERF_SAMPLE_IP, _REGS_USER and _STACK_USER, and in the
+ * fetched arguments.
  */
 #include <inttypes.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "fixture/copy.h"
-#include "kernel/fields.h"
-#include "kernel/tracee.h"
+#include "raw_fields.h"
+#include "tracee.h"
 #include "probetest.h"
-#include "record/events.h"
 
 /* The snippet has nothing before its instruction. */
-#define SNIPPET "plain.add"
+static const char snippet[] = "plain.add";
 /* With pages of 4 KiB, this is more than there is above the stack pointer. */
 #define DUMP_SIZE 8192
 
 struct sampled {
 	const struct tracee *tracee;
+	/* In the order of perf's mask, with "-" for those that cannot be sampled. */
 	struct strings perf_names;
 	struct machine_state state;
 	const struct record *record;
@@ -54,7 +58,7 @@ static const struct sampled *sample(struct test *t)
 	struct machine_state end;
 	uint64_t mask = 0;
 
-	if (!tracee || !must(t, !sites_add_function(t->pool, &sites, program, SNIPPET)))
+	if (!tracee || !must(t, !sites_add_function(t->pool, &sites, program, snippet)))
 		return *known;
 	s.perf_names = split(t->pool, tracee->set->by_perf, " ");
 	sites.items->arguments = all_arguments(t->pool, &s.perf_names, &mask);
@@ -67,11 +71,11 @@ static const struct sampled *sample(struct test *t)
 	if (!probe || !must(t, events) || !tracee_start(t, tracee))
 		return NULL;
 	s.state = tracee->first;
-	s.state.registers[tracee->set->pc] = symbol_find(program, SNIPPET)->address;
+	s.state.registers[tracee->set->pc] = symbol_find(program, snippet)->address;
 	s.state.registers[tracee->set->flags] |= tracee->set->conditions;
 	if (!must(t, !tracee_reset(tracee, s.state.registers[tracee->set->pc],
 				   tracee->set->conditions) &&
-			     !tracee_resume(tracee, false, &end) &&
+			     !tracee_resume(tracee, TO_FAULT, &end) &&
 			     (records = events_close(events, &counts))))
 		return NULL;
 	for (; *records; records++)
@@ -103,9 +107,13 @@ static void expect_register(struct test *t, const struct sampled *s, const char 
 		const uint64_t mask =
 			i == tracee->set->flags ? tracee->set->conditions : UINT64_MAX;
 
-		if (equal(tracee->names.items[i], name))
+		if (equal(tracee->names.items[i], name)) {
 			expect(t, what, name, got & mask, s->state.registers[i] & mask);
+			return;
+		}
 	}
+	fail_as(t, HARNESS_ERROR, "ptrace has no register called '%s'%s", name,
+		nearest_name(t->pool, name, tracee->names.items));
 }
 
 static void sampled_registers(struct test *t)

@@ -5,20 +5,12 @@
 
 #include "fixture/module.h"
 #include "fixture/report.h"
-#include "record/probe.h"
+#include "record/kprobe.h"
 
 /* Reading it runs that code once, in the reading task. */
 #define SUBJECTS "/proc/" MODULE_NAME "_subjects"
-/* The same for fixtures/module/handlers.c. */
-#define HANDLERS "/proc/" MODULE_NAME "_handlers"
 
-/*
- * Adds a site to the batch's event @name. @type is how the command starts: p, r, rN or f. @rest is
- * the function in the module, perhaps with an offset, and any arguments.
- */
-const struct probe *module_probe(struct test *t, const char *type, const char *name,
-				 const char *rest);
-/* NULL if it failed the case. */
+/* Reads SUBJECTS. NULL if it failed the case. */
 const struct self_report *run_subjects(struct test *t);
 /* Where the module's function is in memory; 0 if it has none of that name. */
 uint64_t function_address(const struct fixture_module *module, const char *name);
@@ -31,11 +23,12 @@ struct counted_kprobe {
 	int fd;
 };
 
-/* These four return false if they failed the case. @type and @location are module_probe()'s. */
+/* These return false if they failed the case. @type and @location are kprobe_add()'s. */
 bool counted_define(struct test *t, struct counted_kprobe *c, const char *type,
 		    const char *location);
-/* Counts our own calls from now on, until @c's pool is freed. */
+/* Opens a perf event that counts our own calls. */
 bool counted_enable(struct test *t, struct counted_kprobe *c);
+void counted_disable(struct counted_kprobe *c);
 bool expect_kprobe_hits(struct test *t, const struct counted_kprobe *c, uint64_t hits,
 			const char *when);
 bool expect_kprobe_profile(struct test *t, const struct counted_kprobe *c, int hits, int missed);

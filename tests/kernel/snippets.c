@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "kernel/snippets.h"
+#include "snippets.h"
 
 #include <inttypes.h>
 #include <signal.h>
@@ -8,7 +8,7 @@
 #include "fixture/copy.h"
 #include "fixture/features.h"
 #include "command/probes.h"
-#include "kernel/event.h"
+#include "counts.h"
 
 #define MAX_STEPS 10000
 
@@ -51,7 +51,7 @@ static int add_every_step(struct test *t, const struct tracee *plain, const stru
 	for (int steps = 0; steps < MAX_STEPS; steps++) {
 		uint64_t pc;
 
-		if (tracee_resume(plain, true, &state))
+		if (tracee_resume(plain, ONE_STEP, &state))
 			return -1;
 		if (state.signal != SIGTRAP)
 			return 0;
@@ -106,11 +106,32 @@ const struct snippets *test_snippets(struct test *t, const char *name)
 	return *known;
 }
 
+static bool all_are_in(struct test *t, const char *const *names, const char *const *others,
+		       const char *lack)
+{
+	for (; names && *names; names++)
+		if (!list_has(others, *names))
+			return fail_as(t, HARNESS_ERROR, "%s the class '%s'%s", lack, *names,
+				       nearest_name(t->pool, *names, others));
+	return true;
+}
+
+bool check_snippet_classes(struct test *t, const char *const *snippets, const char *const *classes)
+{
+	struct strings found = { .pool = t->pool };
+
+	for (; snippets && *snippets; snippets++)
+		strings_add(&found, pool_strndup(t->pool, *snippets, strcspn(*snippets, ".")));
+	return all_are_in(t, classes, found.items, "no snippet has") &&
+	       all_are_in(t, found.items, classes, "no case runs");
+}
+
 static int run(const struct tracee *tracee, const struct snippet *snippet, uint64_t conditions,
 	       struct machine_state *state)
 {
-	return tracee_reset(tracee, snippet->start, conditions) ?:
-								  tracee_resume(tracee, false, state);
+	if (tracee_reset(tracee, snippet->start, conditions))
+		return -1;
+	return tracee_resume(tracee, TO_FAULT, state);
 }
 
 bool snippet_compare(struct test *t, const struct snippets *snippets, const struct snippet *snippet,

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The fields in the raw data of a sample, read as the event's format file describes them. */
-#ifndef KERNEL_FIELDS_H
-#define KERNEL_FIELDS_H
+#ifndef KERNEL_RAW_FIELDS_H
+#define KERNEL_RAW_FIELDS_H
 
 #include "record/probe.h"
 

@@ -1,21 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What the kernel tells of an event apart from its samples: counts, and the text of the trace. */
-#ifndef KERNEL_EVENT_H
-#define KERNEL_EVENT_H
+/* An event's files in tracefs, and the text that it writes to the trace. */
+#ifndef KERNEL_TRACE_INSTANCE_H
+#define KERNEL_TRACE_INSTANCE_H
 
 #include "command/command.h"
 #include "record/probe.h"
 
-/* A perf event that counts the hits of a child that has yet to exec. */
-int counter_open(struct pool *pool, const struct probe *probe, pid_t pid);
-/* The count of a perf event; UINT64_MAX, which nobody expects, if it cannot be read. */
-uint64_t counter_read(int fd);
-
 /* The event's file called @name, below TRACEFS or an instance. */
 const char *event_file(struct pool *pool, const char *top, const struct probe *probe,
 		       const char *name);
-/* The words of the lines of uprobe_profile or kprobe_profile that hold the word @name. */
-struct strings profile_words(struct pool *pool, const char *profile, const char *name);
 
 /* A trace buffer of our own, with its own switches and filters. */
 struct trace_instance {

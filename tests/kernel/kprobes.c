@@ -1,24 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "kernel/kprobes.h"
+#include "kprobes.h"
 
 #include <inttypes.h>
 
 #include "base/file.h"
-#include "kernel/event.h"
+#include "counts.h"
 #include "record/tracefs.h"
-
-const struct probe *module_probe(struct test *t, const char *type, const char *name,
-				 const char *rest)
-{
-	/* An fprobe takes no module's name. */
-	const char *command = pool_printf(t->pool, "%s:%s/%s %s%s\n", type, t->group, name,
-					  *type == 'f' ? "" : MODULE_NAME ":", rest);
-
-	if (!file_append(*type == 'f' ? DYNAMIC_EVENTS : KPROBE_EVENTS, command))
-		return probe_find(t->pool, t->group, name);
-	error_wrap("the kernel refuses '%s %.200s'", type, rest);
-	return NULL;
-}
 
 const struct self_report *run_subjects(struct test *t)
 {
@@ -42,7 +29,7 @@ bool counted_define(struct test *t, struct counted_kprobe *c, const char *type,
 
 	c->name = pool_printf(t->pool, "%s_%d", t->group, number++);
 	c->description = pool_printf(t->pool, "'%s %s'", type, location);
-	c->probe = module_probe(t, type, c->name, location);
+	c->probe = kprobe_add(t->pool, t->group, c->name, type, location);
 	return must_as(t, c->probe, "kernel.refused");
 }
 
@@ -51,6 +38,12 @@ bool counted_enable(struct test *t, struct counted_kprobe *c)
 	c->pool = pool_new(t->pool);
 	c->fd = probe_open(c->pool, c->probe, (struct perf_event_attr){ 0 }, 0, -1);
 	return must_as(t, c->fd >= 0, "kernel.refused");
+}
+
+void counted_disable(struct counted_kprobe *c)
+{
+	pool_free(c->pool);
+	c->pool = NULL;
 }
 
 bool expect_kprobe_hits(struct test *t, const struct counted_kprobe *c, uint64_t hits,

@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "kernel/fields.h"
+#include "raw_fields.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/file.h"
-#include "kernel/event.h"
+#include "trace_instance.h"
 #include "record/tracefs.h"
 
 struct field {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "kernel/remote.h"
+#include "tasks.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -38,7 +38,7 @@ struct remote *remote_new(struct test *t, struct pool *pool)
 		if (!must(t, !socketpair(AF_UNIX, SOCK_SEQPACKET, 0, ends) ||
 				     !error_set(errno, "cannot make a socket")))
 			return NULL;
-		remote->tasks[i].name = (char)('a' + i);
+		remote->tasks[i].name = (char)('A' + i);
 		remote->tasks[i].socket = pool_fd(pool, ends[0]);
 		remote->tasks[i].far_socket = pool_fd(pool, ends[1]);
 	}
@@ -58,11 +58,11 @@ bool remote_start(const struct remote *remote, struct remote_task *task)
 	return remote_await(remote, task, "at its start");
 }
 
-bool remote_send(const struct remote *remote, const struct remote_task *task, const char *verb,
-		 const struct remote_task *other)
+bool remote_send(const struct remote *remote, const struct remote_task *task,
+		 enum remote_command command, const struct remote_task *other)
 {
 	return must(remote->t,
-		    dprintf(task->socket, "%s %d", verb, other ? other->far_socket : -1) > 0 ||
+		    dprintf(task->socket, "%d %d", command, (other ?: task)->far_socket) > 0 ||
 			    !error_set(errno, "cannot reach task %c", task->name));
 }
 
@@ -93,4 +93,10 @@ bool remote_await(const struct remote *remote, struct remote_task *task, const c
 	return !task->wrong ||
 	       fail_as(t, "kernel.changed", "task %c gets %" PRIu64 " wrong results %s", task->name,
 		       task->wrong, doing);
+}
+
+bool remote_ask(const struct remote *remote, struct remote_task *task, enum remote_command command,
+		const char *doing)
+{
+	return remote_send(remote, task, command, NULL) && remote_await(remote, task, doing);
 }

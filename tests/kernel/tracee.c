@@ -1,23 +1,25 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "kernel/tracee.h"
+#include "tracee.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <sched.h>
+#include <signal.h>
 #include <string.h>
 #include <sys/ptrace.h>
 #include <sys/uio.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/clock.h"
+
 union register_words {
 	uint64_t wide[MAX_REGISTERS];
 	uint32_t narrow[MAX_REGISTERS];
 };
 
-/* We and the tracee take turns, and waking another CPU for each is far slower, above all in QEMU.
- */
+/* We and the tracee take turns, and waking another CPU for each is far slower. */
 static void stay_on_this_cpu(void)
 {
 	cpu_set_t set;
@@ -50,6 +52,30 @@ struct tracee *tracee_new(struct test *t, const struct object *program)
 	return NULL;
 }
 
+static void end_wait(int number __attribute__((unused)))
+{
+}
+
+/* waitid() has no time limit of its own. Leaves the tracee to child.c to reap. */
+static int wait_in_time(const struct tracee *tracee, siginfo_t *info)
+{
+	const double deadline = now() + time_limit(CHILD_SECONDS);
+	int ret;
+
+	sigaction(SIGALRM, &(struct sigaction){ .sa_handler = end_wait }, NULL);
+	do {
+		alarm(1);
+		ret = waitid(P_PID, (id_t)tracee->pid, info, WEXITED | WNOWAIT);
+	} while (ret && errno == EINTR && now() < deadline);
+	alarm(0);
+	if (!ret || errno != EINTR)
+		return ret ? error_set(errno, "cannot wait for the tracee") : 0;
+	/* The next snippet needs it stopped. */
+	if (!ptrace(PTRACE_INTERRUPT, tracee->pid, NULL, NULL))
+		waitid(P_PID, (id_t)tracee->pid, info, WEXITED | WNOWAIT);
+	return error_set(ETIMEDOUT, "the tracee runs on, and gets no signal");
+}
+
 /* Returns how many registers there are. */
 static int await_stop(const struct tracee *tracee, struct machine_state *state)
 {
@@ -58,9 +84,8 @@ static int await_stop(const struct tracee *tracee, struct machine_state *state)
 	siginfo_t info;
 	int count;
 
-	/* child.c reaps it. */
-	if (TEMP_FAILURE_RETRY(waitid(P_PID, (id_t)tracee->pid, &info, WEXITED | WNOWAIT)))
-		return error_set(errno, "cannot wait for the tracee");
+	if (wait_in_time(tracee, &info))
+		return -1;
 	if (info.si_code != CLD_TRAPPED)
 		return error_set(ESRCH, "the tracee has died");
 	if (ptrace(PTRACE_GETSIGINFO, tracee->pid, NULL, &info) ||
@@ -129,12 +154,22 @@ int tracee_reset(const struct tracee *tracee, uint64_t address, uint64_t conditi
 	return 0;
 }
 
-int tracee_resume(const struct tracee *tracee, bool one_step, struct machine_state *state)
+static bool is_awaited(int signal, enum resume how)
 {
-	if (ptrace(one_step ? PTRACE_SINGLESTEP : PTRACE_CONT, tracee->pid, NULL, NULL))
-		return error_set(errno, "cannot resume the tracee");
-	if (await_stop(tracee, state) < 0)
-		return -1;
+	return signal == SIGILL || signal == SIGTRAP || signal == SIGSEGV || signal == SIGBUS ||
+	       signal == SIGFPE || signal == SIGSYS ||
+	       (signal == SIGIO && how == TO_FAULT_OR_SIGIO);
+}
+
+int tracee_resume(const struct tracee *tracee, enum resume how, struct machine_state *state)
+{
+	do {
+		if (ptrace(how == ONE_STEP ? PTRACE_SINGLESTEP : PTRACE_CONT, tracee->pid, NULL,
+			   NULL))
+			return error_set(errno, "cannot resume the tracee");
+		if (await_stop(tracee, state) < 0)
+			return -1;
+	} while (!is_awaited(state->signal, how));
 	if (pread(tracee->memory, state->memory, STATE_MEMORY, memory_address(tracee)) < 0)
 		return error_set(errno, "cannot read the tracee's memory");
 	return 0;

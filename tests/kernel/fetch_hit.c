@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "kernel/fetch.h"
+#include "fetch_hit.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -7,8 +7,8 @@
 #include "base/file.h"
 #include "fixture/copy.h"
 #include "command/probes.h"
-#include "kernel/event.h"
-#include "kernel/kprobes.h"
+#include "kprobes.h"
+#include "placeholder.h"
 #include "record/tracefs.h"
 
 /* The function to probe, in the fixture `fetched` or in the module. */
@@ -34,7 +34,7 @@ static bool readme_has(struct test *t, const char *text)
 bool fetch_applies(struct test *t, const struct fetch *fetch, enum probe_kind kind)
 {
 	return (!fetch->kinds || fetch->kinds & kind) &&
-	       (!fetch->since || readme_has(t, fetch->since));
+	       (!fetch->readme || readme_has(t, fetch->readme));
 }
 
 static void take_addresses(struct subject *s, const struct self_report *report)
@@ -84,22 +84,15 @@ static bool find_in_module(struct test *t, struct subject *s)
 	return true;
 }
 
-static const char *replace(struct pool *pool, const char *text, const char *word, const char *value)
-{
-	const char *at = strstr(text, word);
-
-	return at ? pool_printf(pool, "%.*s%s%s", (int)(at - text), text, value,
-				at + strlen(word)) :
-		    text;
-}
-
 static const char *argument_text(struct pool *pool, const struct subject *s, const char *argument)
 {
 	const uint64_t offset = s->data - s->hit.function + s->site.offset;
 
-	argument = replace(pool, argument, "DATA", s->kind & ON_RETURN ? "$retval" : s->pointer);
-	argument = replace(pool, argument, "ADDRESS", pool_printf(pool, "%#" PRIx64, s->data));
-	return replace(pool, argument, "OFFSET", pool_printf(pool, "%#" PRIx64, offset));
+	argument = fill_placeholder(pool, argument, "DATA",
+				    s->kind & ON_RETURN ? "$retval" : s->pointer);
+	argument = fill_placeholder(pool, argument, "ADDRESS",
+				    pool_printf(pool, "%#" PRIx64, s->data));
+	return fill_placeholder(pool, argument, "OFFSET", pool_printf(pool, "%#" PRIx64, offset));
 }
 
 static const struct probe *define(struct test *t, struct subject *s, const char *use,
@@ -111,9 +104,9 @@ static const struct probe *define(struct test *t, struct subject *s, const char 
 	if (s->kind & IN_USER)
 		return probe_add(t->pool, t->group, name, &(struct sites){ &s->site, 1 },
 				 s->kind & ON_RETURN);
-	return module_probe(t, s->kind & (FPROBE | FRETPROBE) ? "f" : "p", name,
-			    pool_printf(t->pool, "kfix_fetch%s %s",
-					s->kind & ON_RETURN ? "%return" : "", arguments));
+	return kprobe_add(t->pool, t->group, name, s->kind & (FPROBE | FRETPROBE) ? "f" : "p",
+			  pool_printf(t->pool, "kfix_fetch%s %s",
+				      s->kind & ON_RETURN ? "%return" : "", arguments));
 }
 
 static bool run_once(struct test *t, struct subject *s, const char *arguments)
@@ -127,8 +120,7 @@ static bool run_once(struct test *t, struct subject *s, const char *arguments)
 
 	if (!instance)
 		return false;
-	/* One at a time, since the second kretprobe of a function takes the trampoline for its
-	 * caller. */
+	/* One at a time: a function's second kretprobe takes the trampoline for its caller. */
 	got = record(
 		t->pool, t->objects,
 		&(struct record_options){ .probes = PROBES(sampled), .command.argv = s->argv });

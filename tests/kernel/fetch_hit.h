@@ -1,10 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* One hit of a probe with many fetch arguments, as both the trace and a perf ring give it. */
-#ifndef KERNEL_FETCH_H
-#define KERNEL_FETCH_H
+#ifndef KERNEL_FETCH_HIT_H
+#define KERNEL_FETCH_HIT_H
 
 #include "command/command.h"
-#include "kernel/fields.h"
+#include "raw_fields.h"
+#include "trace_instance.h"
 
 enum probe_kind {
 	UPROBE = 1 << 0,
@@ -16,23 +17,21 @@ enum probe_kind {
 
 	IN_USER = UPROBE | URETPROBE,
 	IN_KERNEL = KPROBE | KRETPROBE | FPROBE | FRETPROBE,
+	KERNEL_ENTRY = KPROBE | FPROBE,
+	KERNEL_RETURN = KRETPROBE | FRETPROBE,
 	ON_RETURN = URETPROBE | KRETPROBE | FRETPROBE,
 };
 
 struct fetch {
 	/* The case that checks it. */
 	const char *group;
-	/*
-	 * DATA stands for the argument or result that points to the data of fixtures/fetched.h,
-	 * ADDRESS for its address, and OFFSET for that as the @+ of a uprobe takes it.
-	 */
 	const char *argument, *value;
 	/* If not 0, the kinds of probe that have it. */
 	unsigned int kinds;
 	/* The ring holds it in another form. */
 	bool trace_only;
 	/* If not NULL, only kernels have it whose README in tracefs has this text. */
-	const char *since;
+	const char *readme;
 };
 
 struct fetched_hit {

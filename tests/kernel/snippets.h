@@ -4,7 +4,7 @@
 #define KERNEL_SNIPPETS_H
 
 #include "binary/symbols.h"
-#include "kernel/tracee.h"
+#include "tracee.h"
 #include "record/probe.h"
 
 struct snippet {
@@ -26,6 +26,8 @@ struct snippets {
 
 /* The batch's, from the build's program @name. NULL if it skipped or failed the case. */
 const struct snippets *test_snippets(struct test *t, const char *name);
+/* Fails the case unless the @snippets, called CLASS.NAME, have all the @classes and no others. */
+bool check_snippet_classes(struct test *t, const char *const *snippets, const char *const *classes);
 /* Runs it in both processes and compares their states. False if it failed the case. */
 bool snippet_compare(struct test *t, const struct snippets *snippets, const struct snippet *snippet,
 		     uint64_t conditions, uint64_t *hits);

@@ -37,8 +37,16 @@ bool tracee_start(struct test *t, struct tracee *tracee);
 
 /* Gives it the first state, at @address and with these bits of the set's conditions. */
 int tracee_reset(const struct tracee *tracee, uint64_t address, uint64_t conditions);
-/* Lets it run up to its next signal, which it never gets, or for one instruction. */
-int tracee_resume(const struct tracee *tracee, bool one_step, struct machine_state *state);
+
+enum resume {
+	ONE_STEP,
+	/* Up to a signal that an instruction raises. Those from elsewhere are dropped. */
+	TO_FAULT,
+	TO_FAULT_OR_SIGIO,
+};
+
+/* It never gets the signal that stops it. If none comes in time, it stops with ETIMEDOUT. */
+int tracee_resume(const struct tracee *tracee, enum resume how, struct machine_state *state);
 
 /* NULL if the states are equal; otherwise a line that starts with "it", about each difference. */
 const char *state_difference(struct pool *pool, const struct tracee *tracee,

@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The tasks of the fixture `remote`, which call one function, subject(), when they are told to. */
-#ifndef KERNEL_REMOTE_H
-#define KERNEL_REMOTE_H
+#ifndef KERNEL_TASKS_H
+#define KERNEL_TASKS_H
 
+#include "../../fixtures/remote.h"
 #include "command/command.h"
 #include "record/probe.h"
 
@@ -35,18 +36,13 @@ struct remote {
 
 struct remote *remote_new(struct test *t, struct pool *pool);
 bool remote_start(const struct remote *remote, struct remote_task *task);
-/*
- * Sends a command, and leaves the answer to remote_await(). They are:
- *   state, call			call subject() in each executable mapping, and second() once
- *   spin				do so until any other command comes
- *   fork, thread			start @other, which answers too
- *   exec				with the task itself as @other
- *   map, map-shared, map-as-data	map the code once more
- *   make-executable, make-writable, move	change the last mapping
- */
-bool remote_send(const struct remote *remote, const struct remote_task *task, const char *verb,
-		 const struct remote_task *other);
+/* Leaves the answer to remote_await(). @other is the task to start, if any. */
+bool remote_send(const struct remote *remote, const struct remote_task *task,
+		 enum remote_command command, const struct remote_task *other);
 /* @doing says what was going on, should the task have died or computed something wrong. */
 bool remote_await(const struct remote *remote, struct remote_task *task, const char *doing);
+/* Both in one, for a command that starts no task. */
+bool remote_ask(const struct remote *remote, struct remote_task *task, enum remote_command command,
+		const char *doing);
 
 #endif

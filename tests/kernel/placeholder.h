@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* In a line for tracefs, a word in capitals stands for what is known only when the case runs. */
+#ifndef KERNEL_PLACEHOLDER_H
+#define KERNEL_PLACEHOLDER_H
+
+#include "base/pool.h"
+
+/* @line with @value in place of the first @word, if it has one. */
+const char *fill_placeholder(struct pool *pool, const char *line, const char *word,
+			     const char *value);
+
+#endif
