@@ -103,6 +103,7 @@ $(foreach test,$(TESTS:.c=),$(eval $(OUT)/tests/$(notdir $(test)): $(OUT)/obj/$(
 $(OUT)/tests/%: $(OUT)/obj/libhelpers.a $(LIBRARY)
 	$(link)
 
+$(OUT)/tools/probeaudit: $(patsubst %.c,$(OUT)/obj/%.o,$(sort $(wildcard tools/probeaudit/*.c)))
 $(OUT)/tools/%: $(OUT)/obj/tools/%.o $(LIBRARY)
 	$(link)
 

@@ -15,7 +15,7 @@
 #include "binary/readable.h"
 #include "run/options.h"
 #include "harness/tap.h"
-#include "probe/audit.h"
+#include "probeaudit/audit.h"
 #include "probe/tags.h"
 
 #define MAX_JOBS 256

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "probe/queue.h"
+#include "queue.h"
 
 #include <errno.h>
 #include <pthread.h>

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Asks perf about a long list of probe points on several cores; the results come in order. */
-#ifndef PROBE_QUEUE_H
-#define PROBE_QUEUE_H
+#ifndef QUEUE_H
+#define QUEUE_H
 
 #include "probe/definitions.h"
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "probe/audit.h"
+#include "audit.h"
 
 #include <stdlib.h>
 #include <string.h>

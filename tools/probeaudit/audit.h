@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* probeaudit's verdicts: a TAP case for each probe point, and a summary by cause. */
-#ifndef PROBE_AUDIT_H
-#define PROBE_AUDIT_H
+#ifndef AUDIT_H
+#define AUDIT_H
 
 #include "harness/faults.h"
-#include "probe/queue.h"
+#include "queue.h"
 
 struct audit {
 	struct pool *pool;
