@@ -4,7 +4,7 @@
 SELF_PROGRAMS := $(patsubst tests/self/%.c,$(OUT)/self/%,$(sort $(wildcard tests/self/*.c)))
 CHECKS ?= $(filter %_test,$(SELF_PROGRAMS)) $(OUT)/self/example $(sort $(wildcard tests/self/*.bats))
 
-$(OUT)/self/%: $(OUT)/obj/tests/self/%.o $(LIBRARY)
+$(OUT)/self/%: $(OUT)/obj/tests/self/%.o $(OUT)/obj/libhelpers.a $(LIBRARY)
 	$(link)
 
 $(OUT)/self/example: $(OUT)/obj/docs/example.o $(LIBRARY)

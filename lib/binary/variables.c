@@ -4,6 +4,7 @@
 #include <dwarf.h>
 
 #include "base/text.h"
+#include "binary/cfi.h"
 
 /* Deeper types and scopes than this come only from a damaged file. */
 #define DEPTH_LIMIT 64
@@ -67,6 +68,25 @@ static enum storage classify(const Dwarf_Op *ops, size_t count)
 	}
 }
 
+/* Adds what one operation says of a register and a distance from it. */
+static void add_operation(struct variable *variable, const Dwarf_Op *op)
+{
+	switch (op->atom) {
+	case DW_OP_reg0 ... DW_OP_reg31:
+		variable->base = op->atom - DW_OP_reg0;
+		break;
+	case DW_OP_breg0 ... DW_OP_breg31:
+		variable->base = op->atom - DW_OP_breg0;
+		variable->offset += (int64_t)op->number;
+		break;
+	case DW_OP_fbreg:
+		variable->offset += (int64_t)op->number;
+		break;
+	default:
+		break;
+	}
+}
+
 static bool has_data_bit_offset(Dwarf_Die die)
 {
 	Dwarf_Attribute type;
@@ -86,12 +106,20 @@ static void describe_frame_base(const struct search *search, struct variable *va
 	const struct instance *host = instance_host(search->function);
 	Dwarf_Die die = host->die;
 	Dwarf_Attribute base;
+	struct cfi_row row;
 	Dwarf_Op *ops;
 	size_t count;
 
 	if (dwarf_getlocation(dwarf_attr(&die, DW_AT_frame_base, &base), &ops, &count) || !count)
 		return;
 	variable->cfa_based = ops->atom == DW_OP_call_frame_cfa;
+	add_operation(variable, ops);
+	if (variable->cfa_based &&
+	    cfi_row_at(host->unit->object, search->address + host->unit->bias, &row) &&
+	    row.cfa_register) {
+		variable->base = row.cfa_register;
+		variable->offset += row.cfa_offset;
+	}
 	variable->frame_is_unbuilt = search->address + host->unit->bias == host->entry &&
 				     classify(ops, count) == IN_REGISTER;
 }
@@ -122,6 +150,8 @@ static void locate(const struct search *search, Dwarf_Die *scope, Dwarf_Die *die
 	       0) {
 		if (start <= search->address && search->address < end && !variable->storage) {
 			variable->storage = classify(ops, count);
+			if (count)
+				add_operation(variable, ops);
 			if (count && ops->atom == DW_OP_fbreg)
 				describe_frame_base(search, variable);
 		}
@@ -141,6 +171,7 @@ static void add_variables(struct search *search, Dwarf_Die *scope, enum owner ow
 	for (int end = dwarf_child(scope, &die); !end; end = dwarf_siblingof(&die, &die)) {
 		const int tag = dwarf_tag(&die);
 		struct variable variable = { .name = dwarf_diename(&die),
+					     .base = -1,
 					     .owner = owner,
 					     .parameter = tag == DW_TAG_formal_parameter };
 

@@ -30,6 +30,9 @@ struct variable {
 	 */
 	const char *type;
 	enum storage storage;
+	/* For IN_REGISTER and IN_FRAME: DWARF's number of the register, or -1; and the distance. */
+	int base;
+	int64_t offset;
 	enum owner owner;
 	bool parameter;
 	/* It is found from a frame base that is a register, and this is the function's entry. */

@@ -332,6 +332,15 @@ static void print_definitions(struct text *text, struct object *object,
 	print_rest(text, outcome->status ? 0 : defined->count);
 }
 
+const char *right_answer(struct pool *pool, struct object *object,
+			 const struct resolution *resolved)
+{
+	struct text text = { .pool = pool };
+
+	print_locations(&text, object, resolved);
+	return squeeze(pool, text_string(&text));
+}
+
 const char *definitions_diff(struct pool *pool, struct object *object,
 			     const struct resolution *resolved, const struct definitions *defined)
 {

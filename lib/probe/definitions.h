@@ -43,6 +43,9 @@ int definition_address(struct pool *pool, struct object *object,
 struct mismatches compare_definitions(struct pool *pool, struct object *object,
 				      const struct resolution *resolved,
 				      const struct definitions *defined);
+/* The locations of a point in words, or that it must be refused. */
+const char *right_answer(struct pool *pool, struct object *object,
+			 const struct resolution *resolved);
 /* Both sides for a report: a line "perf:" and a line "right:". */
 const char *definitions_diff(struct pool *pool, struct object *object,
 			     const struct resolution *resolved, const struct definitions *defined);

@@ -1,12 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "probe/events.h"
 
+#include <ctype.h>
 #include <string.h>
 
 #include "command/recipe.h"
-#include "perf/record.h"
+#include "probe/fetches.h"
 #include "probe/locations.h"
 #include "record/tracefs.h"
+
+const struct wanted_event no_events[1];
 
 const char *event_of(const struct probe_session *s, const struct definition *definition)
 {
@@ -64,131 +67,222 @@ const struct definitions *expect_added(const struct probe_session *s, const char
 	return added->count ? added : NULL;
 }
 
-void expect_default_name(const struct probe_session *s, const char *point, const char *event)
+/* GROUP:EVENT, as failures and reproducers show one probe. */
+static const char *probe_word(struct pool *pool, const char *event, bool at_return)
 {
-	const struct outcome *outcome = perf_probe(s, LIST("-D", point));
-
-	if (outcome)
-		check_as(s->t,
-			 read_definitions(s, split(s->t->pool, outcome->out, "\n"), event)->count,
-			 "event.missing", "%s: the event is not called %s\n%s", point, event,
-			 outcome->out);
+	return pool_printf(pool, "%s%s", event, at_return ? "%return" : "");
 }
 
-static const struct outcome *record_event(const struct probe_session *s, const char *event)
-{
-	const struct perf_recording recording = { .events = LIST(event),
-						  .workload = LIST(s->copy->path) };
-
-	return run_perf(s->t, &s->perf, perf_recording_args(s->t->pool, &recording));
-}
-
-/* If perf record takes the event under a wildcard, then its name is to blame. */
-void expect_recordable(const struct probe_session *s, const char *event)
-{
-	const struct outcome *outcome = record_event(s, event);
-	struct test *t = s->t;
-
-	if (!outcome || (outcome->status &&
-			 !perf_succeeded(t, record_event(s, pool_printf(t->pool, "%s*", event)),
-					 "perf record")))
-		return;
-	if (!check_as(t, !outcome->status, "event.unparsable",
-		      "perf probe takes the name %s, but perf record cannot parse it\n%s",
-		      strchr(event, ':') + 1, outcome->err))
-		reproduce(t, (struct recipe){ outcome, .right = "a recording",
-					      .tests = { LIST("succeeds") } });
-}
-
-/* In the form of probe_step.events. */
-static struct strings event_words(const struct probe_session *s, const struct definitions *defined)
+static struct strings probe_words(const struct probe_session *s, const struct definitions *defined)
 {
 	struct strings words = { .pool = s->t->pool };
 
-	for (size_t i = 0; i < defined->count; i++)
-		strings_add(&words, pool_printf(words.pool, "%s%s", event_of(s, &defined->items[i]),
-						defined->items[i].at_return ? "%return" : ""));
+	for (const struct definition *at = defined->items; at < defined->items + defined->count;
+	     at++)
+		strings_add(&words, probe_word(words.pool, event_of(s, at), at->at_return));
 	return words;
 }
 
-static bool fits(struct pool *pool, const char *wanted, const char *event)
+static const char *wanted_words(struct pool *pool, const struct wanted_event *wanted)
 {
-	const struct strings choices = split(pool, wanted, "|");
+	const char *word = probe_word(pool, wanted->name, wanted->at_return);
 
-	for (size_t i = 0; i < choices.count; i++)
-		if (wildcard_match(choices.items[i], event))
+	if (!wanted->or_name)
+		return word;
+	return pool_printf(pool, "%s|%s", word,
+			   probe_word(pool, wanted->or_name, wanted->at_return));
+}
+
+static bool fits(struct pool *pool, const struct wanted_event *wanted, const char *word)
+{
+	for (const char *const *name = LIST(wanted->name, wanted->or_name); *name; name++)
+		if (wildcard_match(probe_word(pool, *name, wanted->at_return), word))
 			return true;
 	return false;
 }
 
-static const char *name_tags(struct test *t, const char *tags, const char *event)
+static const char *name_tags(struct test *t, const char *tags, const char *word)
 {
-	if (!ends_with(event, "%return"))
+	if (!ends_with(word, "%return"))
 		return tags;
-	return tagged(t, strstr(event, "__return") ? "return" : "return unsuffixed", tags);
+	return tagged(t, strstr(word, "__return") ? "return" : "return unsuffixed", tags);
 }
 
-bool check_events(struct test *t, const char *call, const char *tags, struct strings wanted,
-		  struct strings events)
+bool check_event_names(struct test *t, const char *call, const char *tags,
+		       const struct wanted_event *wanted, struct strings probes)
 {
-	const char *evidence = events.count ? shell_words(t->pool, events.items) : "none";
-	bool *taken = pool_alloc(t->pool, events.count + 1), ok = true;
+	const char *evidence = probes.count ? shell_words(t->pool, probes.items) : "none";
+	bool *taken = pool_alloc(t->pool, probes.count + 1), ok = true;
 
-	for (size_t i = 0; i < wanted.count; i++) {
-		size_t j = 0;
+	for (; wanted->name; wanted++) {
+		const char *word = wanted_words(t->pool, wanted);
 
-		while (j < events.count &&
-		       (taken[j] || !fits(t->pool, wanted.items[i], events.items[j])))
-			j++;
-		taken[j] = true;
-		ok &= check_as(t, j < events.count,
-			       tagged(t, "event.missing", name_tags(t, tags, wanted.items[i])),
-			       "%s: there is no %s\nevents: %s", call, wanted.items[i], evidence);
+		for (unsigned int n = 0; !wanted->at && n < (wanted->probes ?: 1); n++) {
+			size_t j = 0;
+
+			while (j < probes.count &&
+			       (taken[j] || !fits(t->pool, wanted, probes.items[j])))
+				j++;
+			taken[j] = true;
+			ok &= check_as(t, j < probes.count,
+				       tagged(t, "event.missing", name_tags(t, tags, word)),
+				       "%s: there is no %s\nevents: %s", call, word, evidence);
+		}
 	}
-	for (size_t j = 0; j < events.count; j++)
+	for (size_t j = 0; j < probes.count; j++)
 		ok &= check_as(
-			t, taken[j], tagged(t, "event.extra", name_tags(t, tags, events.items[j])),
-			"%s: %s is one too many\nevents: %s", call, events.items[j], evidence);
+			t, taken[j], tagged(t, "event.extra", name_tags(t, tags, probes.items[j])),
+			"%s: %s is one too many\nevents: %s", call, probes.items[j], evidence);
 	return ok;
 }
 
-/* A step that has been run. */
+/* A command that has been run. */
 struct call {
 	const struct probe_session *s;
 	const char *text, *tags;
 	const struct outcome *outcome;
+	/* It only prints definitions. */
+	bool offline;
 };
+
+static const char *command_text(const struct probe_session *s, const char *const *args)
+{
+	return pool_printf(s->t->pool, "perf probe %.200s", shell_words(s->t->pool, args));
+}
 
 static struct call call_of(const struct probe_session *s, const char *const *args,
 			   const struct outcome *outcome)
 {
-	struct text text = { .pool = s->t->pool };
-
-	for (const char *const *arg = args; *arg; arg++)
-		text_printf(&text, "%s%s", text.len ? " " : "", *arg);
-	return (struct call){ s, text_string(&text),
-			      pool_printf(text.pool, "%s%s%s%s",
+	return (struct call){ s, command_text(s, args),
+			      pool_printf(s->t->pool, "%s%s%s%s",
 					  list_has(args, "--del") ? " del" : "",
 					  list_has(args, "-n") ? " dry-run" : "",
 					  list_has(args, "-f") ? " forced" : "",
 					  outcome->status ? " refused" : ""),
-			      outcome };
+			      outcome, !reads_events(args) };
 }
 
-/* perf has named each of the @events that is not among the @others. */
-static bool check_named(const struct call *call, struct strings events, struct strings others)
+/* Takes the definitions of an event that has .at out of the @rest, and checks them. */
+static bool check_placed(const struct call *call, const struct wanted_event *wanted,
+			 struct definitions *rest)
+{
+	const struct probe_session *s = wanted->in ?: call->s;
+	const struct resolution *resolved = resolve_all(s, wanted->at);
+	struct definitions own = { .outcome = call->outcome }, others = { 0 };
+	bool ok;
+
+	for (size_t i = 0; i < rest->count; i++) {
+		struct definitions *to =
+			wildcard_match(wanted->name, event_of(call->s, &rest->items[i])) ? &own :
+											   &others;
+
+		*PUSH(s->t->pool, to->items, to->count) = rest->items[i];
+	}
+	*rest = others;
+	if (!resolved || !check_as(s->t, own.count, "event.missing", "there is no event %s\n%s%s",
+				   wanted->name, call->outcome->out, call->outcome->err))
+		return false;
+	ok = check_definitions(s, resolved, &own);
+	for (size_t i = 0; i < own.count; i++)
+		ok &= check_fetches(s, resolved, &own.items[i], wanted);
+	return ok;
+}
+
+static void reproduce_names(const struct call *call, const struct wanted_event *wanted)
+{
+	struct text text = { .pool = call->s->t->pool };
+	struct strings test = { .pool = text.pool };
+
+	strings_add(&test, "lines_are");
+	for (; wanted->name; wanted++) {
+		const char *words = name_expand(call->s->copy, wanted_words(text.pool, wanted));
+
+		if (wanted->at)
+			return;
+		for (unsigned int n = 0; n < (wanted->probes ?: 1); n++) {
+			strings_add(&test, words);
+			text_printf(&text, "%s%s", text.len ? "\n" : "", words);
+		}
+	}
+	reproduce(call->s->t,
+		  (struct recipe){ .right = text.len ? text.data : "no event",
+				   .parts = { call->offline ? NULL : LIST("kernel_definitions"),
+					      LIST("events") },
+				   .tests = { test.items } });
+}
+
+static bool check_events(const struct call *call, const struct wanted_event *wanted,
+			 struct definitions defined)
+{
+	bool ok = true;
+
+	for (const struct wanted_event *event = wanted; event->name; event++)
+		if (event->at)
+			ok &= check_placed(call, event, &defined);
+	if (!ok)
+		return false;
+	ok = check_event_names(call->s->t, call->text, call->tags, wanted,
+			       probe_words(call->s, &defined));
+	if (!ok)
+		reproduce_names(call, wanted);
+	return ok;
+}
+
+/* A perf that cannot read tracefs's README calls an event's further probes NAME_1 and so on. */
+static struct strings without_numbers(struct pool *pool, const char *definitions)
+{
+	struct strings lines = split(pool, definitions, "\n"), names = { .pool = pool };
+
+	for (size_t i = 0; !perf_sees_tracefs() && i < lines.count; i++) {
+		const char *rest = strchrnul(lines.items[i], ' ');
+		char *name = pool_strndup(pool, lines.items[i], (size_t)(rest - lines.items[i]));
+		char *number = strrchr(name, '_');
+
+		strings_add(&names, pool_strdup(pool, name));
+		if (!number || !isdigit((unsigned char)number[1]))
+			continue;
+		*number = '\0';
+		if (list_has(names.items, name))
+			lines.items[i] = pool_printf(pool, "%s%s", name, rest);
+	}
+	return lines;
+}
+
+static bool check_lines(const struct call *call, const char *text,
+			const struct wanted_event *wanted)
+{
+	const struct strings lines = without_numbers(call->s->t->pool, text);
+	const struct definitions *defined = read_definitions(call->s, lines, "*");
+
+	return check_events(call, wanted, *defined) &&
+	       check_as(call->s->t, defined->count == lines.count, "event.extra",
+			"perf prints %zu lines, of which %zu are definitions\n%s", lines.count,
+			defined->count, text);
+}
+
+bool check_printed(const struct probe_session *s, const struct outcome *outcome, const char *text,
+		   const struct wanted_event *wanted)
+{
+	return check_lines(&(struct call){ s, "perf probe", "", outcome, true }, text, wanted);
+}
+
+/* perf has named each event of @defined that has no such probe in @others. */
+static bool check_named(const struct call *call, const struct definitions *defined,
+			const struct definitions *others)
 {
 	struct test *t = call->s->t;
 	const char *said =
 		name_abbreviate(call->s->copy, pool_printf(t->pool, "%s%s", call->outcome->out,
 							   call->outcome->err));
 	const struct strings words = split(t->pool, said, " \t\n");
+	const struct strings probes = probe_words(call->s, defined),
+			     kept = probe_words(call->s, others);
 	bool ok = true;
 
-	for (size_t i = 0; i < events.count; i++) {
-		const char *event = split(t->pool, events.items[i], "%").items[0];
+	for (size_t i = 0; i < defined->count; i++) {
+		const char *event = event_of(call->s, &defined->items[i]);
 
-		if (!list_has(others.items, events.items[i]))
+		if (!list_has(kept.items, probes.items[i]))
 			ok &= check_as(t, list_has(words.items, event),
 				       tagged(t, "event.silent", call->tags),
 				       "%s: says nothing of %s\n%s", call->text, event, said);
@@ -210,55 +304,109 @@ static bool check_ending(const struct call *call, enum ending ending)
 			"%s: refused without a word", call->text);
 }
 
-static void reproduce_events(const struct probe_session *s, struct strings wanted, bool offline)
+static const struct wanted_event *unchanged(const struct probe_session *s,
+					    const struct definitions *before)
 {
-	struct text text = { .pool = s->t->pool };
-	struct strings test = { .pool = text.pool };
+	struct wanted_event *wanted = pool_alloc(s->t->pool, (before->count + 1) * sizeof(*wanted));
 
-	strings_add(&test, "lines_are");
-	for (size_t i = 0; i < wanted.count; i++) {
-		strings_add(&test, name_expand(s->copy, wanted.items[i]));
-		text_printf(&text, "%s%s", i ? "\n" : "", test.items[i + 1]);
-	}
-	reproduce(s->t, (struct recipe){ .right = text.len ? text.data : "no event",
-					 .parts = { offline ? NULL : LIST("kernel_definitions"),
-						    LIST("events") },
-					 .tests = { test.items } });
+	for (size_t i = 0; i < before->count; i++)
+		wanted[i] = (struct wanted_event){ event_of(s, &before->items[i]),
+						   .at_return = before->items[i].at_return };
+	return wanted;
 }
 
-static bool expect_step(const struct probe_session *s, const struct probe_step *step)
+static const struct outcome *expect_accepted(const struct probe_session *s, const char *const *args)
+{
+	const struct outcome *outcome = s ? perf_probe_unchecked(s, args) : NULL;
+	const char *key = "probe.refused";
+
+	if (equal(*args, "-L"))
+		key = strchr(args[1], ':') ? "line.refused range" : "line.refused";
+	return s && expect_success(s, outcome, key, command_text(s, args), "") ? outcome : NULL;
+}
+
+/* With no @wanted, or after a refusal, nothing may change. */
+static bool expect_call(const struct probe_session *s, const char *const *args, enum ending ending,
+			const struct wanted_event *wanted)
 {
 	static const struct definitions none;
-	struct pool *pool = s->t->pool;
-	const bool offline = list_has(step->args, "-D");
-	const struct definitions *defined = offline ? &none : kernel_definitions(s, "*");
-	const struct outcome *outcome = defined ? perf_probe(s, step->args) : NULL;
-	struct strings before, wanted, after;
+	const struct definitions *before =
+		s && reads_events(args) ? kernel_definitions(s, "*") : &none;
+	const struct definitions *after;
+	const struct outcome *outcome;
 	struct call call;
 	bool ok;
 
+	if (!before)
+		return false;
+	/* If the case is about where the probes are, a refusal is one of the probe point. */
+	if (ending == ACCEPTED && wanted && wanted->at)
+		outcome = expect_accepted(s, args);
+	else
+		outcome = perf_probe(s, args);
 	if (!outcome)
 		return false;
-	before = event_words(s, defined);
-	defined = offline ? read_definitions(s, split(pool, outcome->out, "\n"), "*") :
-			    kernel_definitions(s, "*");
-	if (!defined)
-		return false;
-	after = event_words(s, defined);
-	call = call_of(s, step->args, outcome);
-	ok = check_ending(&call, step->ending);
-	wanted = step->events && !outcome->status ? split(pool, step->events, " ") : before;
-	if (!check_events(s->t, call.text, call.tags, wanted, after)) {
-		ok = false;
-		reproduce_events(s, wanted, offline);
+	call = call_of(s, args, outcome);
+	ok = check_ending(&call, ending);
+	if (!wanted || outcome->status)
+		wanted = unchanged(s, before);
+	if (call.offline)
+		return check_lines(&call, outcome->out, wanted) && ok;
+	after = kernel_definitions(s, "*");
+	return after && check_events(&call, wanted, *after) && ok &&
+	       check_named(&call, after, before) && check_named(&call, before, after);
+}
+
+bool expect_events(const struct probe_session *s, const char *const *args,
+		   const struct wanted_event *wanted)
+{
+	return expect_call(s, args, ACCEPTED, wanted);
+}
+
+bool expect_events_or_refusal(const struct probe_session *s, const char *const *args,
+			      const struct wanted_event *wanted)
+{
+	return expect_call(s, args, ACCEPTED_OR_REFUSED, wanted);
+}
+
+void expect_refused(const struct probe_session *s, const char *const *args)
+{
+	const struct outcome *outcome;
+
+	if (reads_events(args)) {
+		expect_call(s, args, REFUSED, NULL);
+		return;
 	}
-	return ok && (offline ||
-		      (check_named(&call, after, before) && check_named(&call, before, after)));
+	outcome = perf_probe(s, args);
+	if (!outcome || !check_as(s->t, outcome->status, "probe.accepted",
+				  "%s exits with 0, though it must refuse\n%s",
+				  command_text(s, args), outcome->out))
+		return;
+	check_as(s->t, *outcome->err, "event.silent refused", "%s refuses without a word",
+		 command_text(s, args));
+	check_as(s->t, !read_definitions(s, split(s->t->pool, outcome->out, "\n"), "*")->count,
+		 "event.extra refused", "%s refuses, but prints a definition\n%s",
+		 command_text(s, args), outcome->out);
+}
+
+void expect_only_first(const struct probe_session *s, const char *option, const char *const *texts)
+{
+	if (expect_accepted(s, LIST(option, *texts)))
+		while (*++texts)
+			expect_refused(s, LIST(option, *texts));
 }
 
 bool expect_steps(const struct probe_session *s, const struct probe_step *steps)
 {
-	while (s && steps->args && expect_step(s, steps))
-		steps++;
-	return s && !steps->args;
+	for (; s && steps->args; steps++) {
+		const struct strings names = split(s->t->pool, steps->events ?: "", " ");
+		struct wanted_event *wanted =
+			pool_alloc(names.pool, (names.count + 1) * sizeof(*wanted));
+
+		for (size_t i = 0; i < names.count; i++)
+			wanted[i].name = names.items[i];
+		if (!expect_call(s, steps->args, steps->ending, steps->events ? wanted : NULL))
+			return false;
+	}
+	return s;
 }

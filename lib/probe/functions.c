@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "binary/demangle.h"
+#include "binary/enumerate.h"
 #include "command/recipe.h"
 #include "probe/locations.h"
 
@@ -68,6 +69,7 @@ void expect_functions(const struct probe_session *s, const char *filter, const c
 	const struct outcome *outcome = perf_probe(s, LIST("-F", filter));
 	const struct symbol_table *table;
 	struct strings listed;
+	size_t passed = 0;
 
 	if (!outcome || !perf_succeeded(s->t, outcome, "perf probe -F"))
 		return;
@@ -85,9 +87,18 @@ void expect_functions(const struct probe_session *s, const char *filter, const c
 					  .tests = { at_most(s->t, 0, "%s|%s@*", name, name) } });
 	}
 	table = object_symbols(s->object);
-	for (const struct symbol *at = table->symbols; at < table->symbols + table->count; at++)
-		if (at->type == STT_FUNC && !fnmatch(glob, at->name, FNM_EXTMATCH))
-			check_listed(s, listed, at->name);
+	for (const struct symbol *at = table->symbols; at < table->symbols + table->count; at++) {
+		if (at->type != STT_FUNC || fnmatch(glob, at->name, FNM_EXTMATCH))
+			continue;
+		check_listed(s, listed, at->name);
+		passed++;
+	}
+	if (!passed)
+		fail_as(s->t, HARNESS_ERROR, "no function matches '%s'%s", glob,
+			nearest_name(listed.pool, glob,
+				     enumerate_functions(listed.pool, s->object,
+							 (struct function_filter){})
+					     .items));
 }
 
 void expect_demangled(const struct probe_session *s, const char *const *symbols)
@@ -100,8 +111,10 @@ void expect_demangled(const struct probe_session *s, const char *const *symbols)
 	listed = split(s->t->pool, outcome->out, "\n");
 	points = (struct strings){ .pool = listed.pool };
 	for (; symbols && *symbols; symbols++) {
-		const char *name = check_listed(s, listed, *symbols), *point;
+		const char *name = NULL, *point;
 
+		if (resolve_existing(s, point_escape(points.pool, *symbols)))
+			name = check_listed(s, listed, *symbols);
 		if (!name)
 			continue;
 		/* The syntax has no way to write a blank. */

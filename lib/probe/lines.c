@@ -7,7 +7,6 @@
 #include "binary/enumerate.h"
 #include "binary/source.h"
 #include "command/recipe.h"
-#include "perf/probe_line.h"
 #include "probe/locations.h"
 #include "probe/tags.h"
 
@@ -31,17 +30,15 @@ struct function_lines {
 	size_t nr_probed;
 };
 
-static const struct outcome *show(const struct function_lines *f, const char *range,
-				  struct line_output *shown)
+const struct outcome *show_lines(const struct probe_session *s, const char *range, const char *tags,
+				 struct line_output *shown)
 {
-	struct test *t = f->t;
-	const struct outcome *outcome = perf_probe_unchecked(f->s, LIST("-L", range));
-	const char *key =
-		tagged(t, strchr(range, ':') ? "line.refused source range" : "line.refused source",
-		       f->tags);
+	struct test *t = s->t;
+	const struct outcome *outcome = perf_probe_unchecked(s, LIST("-L", range));
+	const char *key = tagged(
+		t, strchr(range, ':') ? "line.refused source range" : "line.refused source", tags);
 
-	if (!expect_success(f->s, outcome, key, pool_printf(t->pool, "%s: perf", range),
-			    " under -L"))
+	if (!expect_success(s, outcome, key, pool_printf(t->pool, "%s: perf", range), " under -L"))
 		return NULL;
 	return must_as(t, !line_output_parse(t->pool, outcome->out, shown), "perf.output") ?
 		       outcome :
@@ -198,7 +195,7 @@ static void check_by_file(const struct function_lines *f)
 					first + 1, first + last);
 	struct line_output by_file = { 0 };
 
-	if (!show(f, range, &by_file))
+	if (!show_lines(f->s, range, f->tags, &by_file))
 		return;
 	check_as(f->t, by_file.count == last && by_file.lines && by_file.lines->number == first + 1,
 		 tagged(f->t, "line.text range", f->tags), "%s: -L shows another range", range);
@@ -218,7 +215,7 @@ static bool show_whole(struct function_lines *f, const struct probe_session *s, 
 		if (f->function->locations[i].instance)
 			f->declared = instance_declared(f->function->locations[i].instance);
 	f->tags = point_tags(f->t->pool, s->object, f->function);
-	f->whole_outcome = show(f, name, &f->whole);
+	f->whole_outcome = show_lines(s, name, f->tags, &f->whole);
 	if (!f->whole_outcome)
 		return false;
 	check_text(f);
@@ -233,96 +230,4 @@ void expect_lines(const struct probe_session *s, const char *function)
 		return;
 	check_lines(&f);
 	check_by_file(&f);
-}
-
-/* @range starts at the function's line @first, and has @count lines; with @open, at least. */
-static void check_range(const struct function_lines *f, const char *range, unsigned int first,
-			size_t count, bool open)
-{
-	struct line_output part = { 0 };
-	unsigned int base;
-
-	if (!show(f, range, &part))
-		return;
-	if (!check_as(f->t, open ? part.count >= count : part.count == count, "line.text range",
-		      "%s: -L shows %zu lines, not %zu", range, part.count, count)) {
-		reproduce(f->t,
-			  (struct recipe){ .right = pool_printf(f->t->pool,
-								"a heading and %zu lines", count),
-					   .tests = { (part.count < count ? at_least : at_most)(
-						   f->t, count + 1, "*") } });
-		return;
-	}
-	base = part.function ? 0 : f->declared.line;
-	for (size_t i = 0; i < count && i < part.count && first + i < f->whole.count; i++) {
-		const struct shown_line *got = &part.lines[i], *whole = &f->whole.lines[first + i];
-
-		check_as(f->t,
-			 got->number == base + whole->number && equal(got->text, whole->text) &&
-				 got->probeable == whole->probeable,
-			 "line.text range",
-			 "%s: -L shows line %u otherwise than in the whole function", range,
-			 whole->number);
-	}
-}
-
-void expect_ranges(const struct probe_session *s, const char *function)
-{
-	const unsigned int first = 4;
-	struct function_lines f;
-
-	if (!show_whole(&f, s, function) || !check_as(f.t, f.whole.count > first + 3, "line.text",
-						      "-L shows too little of %s", function))
-		return;
-	for (int way = 0; way < 3; way++) {
-		struct pool *pool = f.t->pool;
-		const char *file = base_name(f.declared.file);
-		const char *const names[] = { function, pool_printf(pool, "%s@%s", function, file),
-					      file };
-		const unsigned int from = first + (names[way] == file ? f.declared.line : 0);
-		const char *start = pool_printf(pool, "%s:%u", names[way], from);
-
-		check_range(&f, pool_printf(pool, "%s-%u", start, from + 2), first, 3, false);
-		check_range(&f, pool_printf(pool, "%s+3", start), first, 3, false);
-		check_range(&f, pool_printf(pool, "%s+1", start), first, 1, false);
-		check_range(&f, start, first, f.whole.count - first, true);
-	}
-}
-
-static void check_offer(const struct probe_session *s, const char *range, const char *file,
-			unsigned int line, bool offered)
-{
-	struct pool *pool = s->t->pool;
-	const struct resolution *resolved =
-		resolve_point(s, pool_printf(pool, "%s:%u", point_escape(pool, file), line));
-
-	if (resolved)
-		check_as(s->t, resolved->acceptance != (offered ? MUST_REFUSE : MUST_ACCEPT),
-			 offered ? "line.offered" : "line.omitted", "%s: -L %s line %u of %s",
-			 range, offered ? "offers" : "does not offer", line, file);
-}
-
-void expect_source(const struct probe_session *s, const char *range, struct source_range wanted)
-{
-	const struct function_lines f = { .t = s ? s->t : NULL, .s = s };
-	struct line_output shown = { 0 };
-	char *rest = s ? file_read(f.t->pool, wanted.path, NULL) : NULL;
-
-	if (!s || !must(f.t, rest) || !show(&f, range, &shown) ||
-	    !check_as(f.t, shown.count == wanted.count, "line.text range",
-		      "%s: -L shows %zu lines, not %u", range, shown.count, wanted.count))
-		return;
-	for (unsigned int line = 1; line < wanted.first + wanted.count; line++) {
-		const char *text = strsep(&rest, "\n");
-		const struct shown_line *got;
-
-		if (line < wanted.first)
-			continue;
-		got = &shown.lines[line - wanted.first];
-		if (!check_as(f.t, got->number == line - wanted.base && equal(got->text, text),
-			      "line.text", "%s: -L shows another line\nperf:  %u %s\nright: %u %s",
-			      range, got->number, got->text, line - wanted.base, text ?: ""))
-			return;
-		check_offer(s, range, base_name(wanted.path), line, got->probeable);
-	}
 }

@@ -3,6 +3,7 @@
 #ifndef PROBE_LINES_H
 #define PROBE_LINES_H
 
+#include "perf/probe_line.h"
 #include "probe/session.h"
 
 /*
@@ -10,18 +11,8 @@
  * line if and only if -D accepts it, and -D is right.
  */
 void expect_lines(const struct probe_session *s, const char *function);
-/* Each way to ask -L for some lines of @function gives those lines of the whole. */
-void expect_ranges(const struct probe_session *s, const char *function);
-
-/* What -L is to show: @count lines of the file at @path. */
-struct source_range {
-	const char *path;
-	unsigned int first, count;
-	/* The line that is numbered 0. */
-	unsigned int base;
-};
-
-/* Given the @range, -L shows that text, and offers the lines that have code, and no others. */
-void expect_source(const struct probe_session *s, const char *range, struct source_range wanted);
+/* Runs "-L @range", which must succeed, and reads what it shows. A refusal gets the @tags. */
+const struct outcome *show_lines(const struct probe_session *s, const char *range, const char *tags,
+				 struct line_output *shown);
 
 #endif

@@ -9,7 +9,6 @@
 #include "binary/symbols.h"
 #include "command/recipe.h"
 #include "perf/probe_list.h"
-#include "probe/events.h"
 #include "probe/locations.h"
 #include "probe/tags.h"
 
@@ -23,7 +22,8 @@ static bool run_list(const struct probe_session *s, const char *filter, struct l
 		       "perf.output");
 }
 
-void expect_filtered(const struct probe_session *s, const char *filter, const char *events)
+void expect_filtered(const struct probe_session *s, const char *filter,
+		     const struct wanted_event *wanted)
 {
 	struct list_output list;
 	struct strings shown;
@@ -33,8 +33,7 @@ void expect_filtered(const struct probe_session *s, const char *filter, const ch
 	shown = (struct strings){ .pool = s->t->pool };
 	for (size_t i = 0; i < list.count; i++)
 		strings_add(&shown, list.probes[i].event);
-	check_events(s->t, pool_printf(shown.pool, "--list %s", filter), NULL,
-		     split(shown.pool, events, " "), shown);
+	check_event_names(s->t, pool_printf(shown.pool, "--list %s", filter), NULL, wanted, shown);
 }
 
 static const char *point_of(struct pool *pool, const char *request)

@@ -3,10 +3,11 @@
 #ifndef PROBE_LIST_H
 #define PROBE_LIST_H
 
-#include "probe/session.h"
+#include "probe/events.h"
 
-/* Under @filter, it shows just the @events: a word GROUP:EVENT for each probe. */
-void expect_filtered(const struct probe_session *s, const char *filter, const char *events);
+/* "--list @filter" shows the probes of these events, and no others. */
+void expect_filtered(const struct probe_session *s, const char *filter,
+		     const struct wanted_event *wanted);
 /*
  * The @event was added by @request: FUNC, FUNC%return or FUNC:LINE, perhaps with the names of
  * variables after it. Each of its probes is shown with that point, its source file, the probed file

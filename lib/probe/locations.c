@@ -4,20 +4,17 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "binary/enumerate.h"
 #include "binary/source.h"
 #include "command/recipe.h"
-
-#define MEANS " means "
+#include "probe/typos.h"
 
 static void reproduce_mismatch(const struct probe_session *s, const struct resolution *resolved,
 			       const struct definitions *defined, const struct mismatch *mismatch)
 {
 	struct test *t = s->t;
-	const char *diff = definitions_diff(t->pool, s->object, resolved, defined);
 	const struct location *missed = mismatch->missed;
 	struct recipe recipe = { .point = resolved->point.text,
-				 .right = strstr(diff, "right: ") + strlen("right: ") };
+				 .right = right_answer(t->pool, s->object, resolved) };
 	const char *const *listed = LIST("kernel_definitions");
 	struct strings test = { .pool = t->pool }, event = { .pool = t->pool };
 
@@ -77,19 +74,18 @@ static void drop_inlined(struct resolution *resolved)
 	resolved->count = kept;
 }
 
-struct resolution *resolve_all(const struct probe_session *s, const char *points)
+struct resolution *resolve_all(const struct probe_session *s, const char *const *points)
 {
 	struct pool *pool = s->t->pool;
-	const struct strings meant = split(pool, points, " ");
-	struct resolution *all = pool_alloc(pool, sizeof(*all));
+	struct resolution *all = NULL;
 
-	for (size_t i = 0; i < meant.count; i++) {
-		const struct resolution *one = resolve_point(s, meant.items[i]);
+	for (; *points; points++) {
+		const struct resolution *one = resolve_point(s, *points);
 
-		if (!one)
+		if (!one || !check_point_spelling(s, one))
 			return NULL;
-		if (!i) {
-			*all = *one;
+		if (!all) {
+			all = pool_copy(pool, one, sizeof(*one));
 			all->locations = NULL;
 			all->count = 0;
 		}
@@ -99,50 +95,50 @@ struct resolution *resolve_all(const struct probe_session *s, const char *points
 	return all;
 }
 
-static const struct resolution *read_point(const struct probe_session *s, const char *text)
-{
-	const char *means = strstr(text, MEANS);
-	struct resolution *all = resolve_all(s, means ? means + strlen(MEANS) : text);
+/* The points of one check, so that perf can be asked about them together. */
+struct asked {
+	const struct resolution **points;
+	size_t count, existing;
+};
 
-	if (!all)
-		return NULL;
-	if (means)
-		all->point.text = pool_strndup(s->t->pool, text, (size_t)(means - text));
+static void ask(const struct probe_session *s, struct asked *asked, struct resolution *resolved)
+{
 	if (list_has(s->options.items, "--no-inlines"))
-		drop_inlined(all);
-	return all;
+		drop_inlined(resolved);
+	*PUSH(s->t->pool, asked->points, asked->count) = resolved;
+	asked->existing += resolved->acceptance != MUST_REFUSE;
 }
 
-/* Returns how many of them the file has, or -1. */
-static int check_points(const struct probe_session *s, const char *const *points)
+static void check_asked(const struct probe_session *s, const struct asked *asked)
 {
-	struct pool *pool = s->t->pool;
-	const struct resolution **resolutions = NULL;
-	const struct definitions *defined;
-	size_t count = 0;
-	int existing = 0;
+	const struct definitions *defined = define_resolved(s->t->pool, &s->perf, s->options.items,
+							    asked->points, asked->count);
 
-	for (; points && *points; points++) {
-		const struct resolution *resolved = read_point(s, *points);
+	for (size_t i = 0; must(s->t, defined) && i < asked->count; i++)
+		check_definitions(s, asked->points[i], &defined[i]);
+}
 
-		if (!resolved)
-			return -1;
-		*PUSH(pool, resolutions, count) = resolved;
-		existing += resolved->acceptance != MUST_REFUSE;
-	}
-	defined = define_resolved(pool, &s->perf, s->options.items, resolutions, count);
-	if (!must(s->t, defined))
-		return -1;
-	for (size_t i = 0; i < count; i++)
-		check_definitions(s, resolutions[i], &defined[i]);
-	return existing;
+static void check_some_exist(const struct probe_session *s, const struct asked *asked)
+{
+	check_asked(s, asked);
+	if (!asked->existing)
+		fail_as(s->t, HARNESS_ERROR, "%s has none of the case's probe points",
+			s->object->path);
 }
 
 void expect_locations_in(const struct probe_session *s, const char *const *points)
 {
-	if (s && !check_points(s, points))
-		fail_as(s->t, HARNESS_ERROR, "%s has none of the case's probe points",
-			s->object->path);
+	struct asked asked = { 0 };
+
+	for (; s && points && *points; points++) {
+		struct resolution *resolved = resolve_all(s, LIST(*points));
+
+		if (!resolved)
+			return;
+		ask(s, &asked, resolved);
+	}
+	if (s)
+		check_some_exist(s, &asked);
 }
 
 void expect_locations(struct test *t, const char *program, const char *const *points)
@@ -150,11 +146,38 @@ void expect_locations(struct test *t, const char *program, const char *const *po
 	expect_locations_in(probe_fixture(t, program), points);
 }
 
+void expect_meanings(const struct probe_session *s, const struct meaning *meanings)
+{
+	struct asked asked = { 0 };
+
+	for (; s && meanings->text; meanings++) {
+		struct resolution *resolved = resolve_all(s, meanings->points);
+
+		if (!resolved)
+			return;
+		resolved->point.text = meanings->text;
+		ask(s, &asked, resolved);
+	}
+	if (s)
+		check_some_exist(s, &asked);
+}
+
 void expect_refusals(const struct probe_session *s, const char *control, const char *const *points)
 {
+	struct asked asked = { 0 };
+
 	if (control)
 		expect_locations_in(s, LIST(control));
-	if (s && check_points(s, points) > 0)
+	for (; s && *points; points++) {
+		const struct resolution *resolved = resolve_point(s, *points);
+
+		if (!resolved)
+			return;
+		ask(s, &asked, pool_copy(s->t->pool, resolved, sizeof(*resolved)));
+	}
+	if (s)
+		check_asked(s, &asked);
+	if (asked.existing)
 		fail_as(s->t, HARNESS_ERROR, "%s has a probe point that it should lack",
 			s->object->path);
 }
@@ -166,7 +189,7 @@ static const struct location *first_copy(const struct probe_session *s,
 	for (size_t i = 0; resolved && i < resolved->count; i++)
 		if (resolved->locations[i].required && resolved->locations[i].instance)
 			return &resolved->locations[i];
-	if (resolved)
+	if (resolved && check_point_spelling(s, resolved))
 		fail_as(s->t, HARNESS_ERROR, "the DWARF has no code for %s", resolved->point.text);
 	return NULL;
 }
@@ -194,43 +217,4 @@ const char *as_offset(const struct probe_session *s, const char *point)
 	return function ? pool_printf(s->t->pool, "%.*s+%" PRIu64, (int)strcspn(point, ":"), point,
 				      *copy->addresses - function->address) :
 			  NULL;
-}
-
-const char *const *symbols_like(const struct probe_session *s, const char *const *prefixes)
-{
-	struct strings names = { .pool = s ? s->t->pool : NULL };
-
-	for (; s && *prefixes; prefixes++)
-		for (const struct symbol *const *symbol =
-			     symbols_starting(names.pool, s->object, *prefixes);
-		     *symbol; symbol++)
-			strings_add(&names, (*symbol)->name);
-	return names.items;
-}
-
-const char *const *all_points(const struct probe_session *s, const char *source)
-{
-	struct strings points = { .pool = s ? s->t->pool : NULL }, functions = points;
-
-	if (s)
-		functions = enumerate_functions(points.pool, s->object,
-						(struct function_filter){ .source = source });
-	for (size_t i = 0; i < functions.count; i++) {
-		const char *name = functions.items[i];
-		const struct resolution *function =
-			strchr(name, '.') ? NULL : resolve_point(s, name);
-		const unsigned int last = function ? function_last_line(function) : 0;
-
-		for (unsigned int line = 0; function && line <= last; line++) {
-			const char *point =
-				line ? pool_printf(points.pool, "%s:%u", name, line) : name;
-			const struct resolution *resolved = resolve_point(s, point);
-
-			if (resolved && resolved->acceptance == MUST_ACCEPT && !resolved->shared)
-				strings_add(&points, point);
-		}
-	}
-	if (s)
-		check_as(s->t, points.count, HARNESS_ERROR, "%s has no probe point", source);
-	return points.items;
 }

@@ -7,6 +7,7 @@
 #include "base/file.h"
 #include "probe/definitions.h"
 #include "probe/tags.h"
+#include "probe/typos.h"
 #include "record/tracefs.h"
 
 struct probe_session *probe_file(struct test *t, const char *path, const char *sources)
@@ -19,6 +20,7 @@ struct probe_session *probe_file(struct test *t, const char *path, const char *s
 		return NULL;
 	s->t = t;
 	s->perf = *perf;
+	s->sources = sources;
 	s->own_events = pool_printf(t->pool, ":%s/", t->group);
 	s->options = file_options(t->pool, s->object);
 	if (sources)
@@ -48,9 +50,19 @@ struct probe_session *probe_copy(struct test *t, const char *program, const char
 
 	if (s) {
 		s->copy = copy;
+		s->sources = suite_file(t->pool, "fixtures/src");
 		s->own_events = copy->name;
 	}
 	return s;
+}
+
+struct probe_session *without_options(const struct probe_session *s)
+{
+	struct probe_session *bare = s ? pool_copy(s->t->pool, s, sizeof(*s)) : NULL;
+
+	if (bare)
+		bare->options = (struct strings){ .pool = s->t->pool };
+	return bare;
 }
 
 bool perf_sees_tracefs(void)
@@ -81,7 +93,8 @@ const struct resolution *resolve_existing(const struct probe_session *s, const c
 
 	if (!resolved || resolved->count)
 		return resolved;
-	fail_as(s->t, HARNESS_ERROR, "%s has no %s", s->object->path, point);
+	if (check_point_spelling(s, resolved))
+		fail_as(s->t, HARNESS_ERROR, "%s has no %s", s->object->path, point);
 	return NULL;
 }
 
@@ -92,7 +105,7 @@ static bool needs_file(const struct probe_session *s, const char *const *args)
 	       !(list_has(args, "--list") || list_has(args, "--del") || starts_with(*args, "sdt_"));
 }
 
-static bool reads_events(const char *const *args)
+bool reads_events(const char *const *args)
 {
 	return !list_has(args, "-D") && !list_has(args, "-L") && !list_has(args, "-V") &&
 	       !list_has(args, "-F");

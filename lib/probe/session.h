@@ -19,8 +19,9 @@ struct probe_session {
 	struct perf perf;
 	/* What names the file and its sources. */
 	struct strings options;
-	/* NULL unless the file is a private copy. All text in and out then has "TAG" for its name.
-	 */
+	/* The folder of its sources, or NULL. */
+	const char *sources;
+	/* NULL unless the file is a private copy. All text then has "TAG" for its name. */
 	const struct private_copy *copy;
 	/* Text that the kernel's definitions of this session's events hold, and no others. */
 	const char *own_events;
@@ -32,6 +33,8 @@ struct probe_session *probe_file(struct test *t, const char *path, const char *s
 struct probe_session *probe_fixture(struct test *t, const char *program);
 /* On a private copy of one, for cases that add events. */
 struct probe_session *probe_copy(struct test *t, const char *program, const char *suffix);
+/* The same session, in which a command has to name the file itself. */
+struct probe_session *without_options(const struct probe_session *s);
 
 /*
  * perf learns from tracefs's README that the kernel takes constants, semaphores and events with
@@ -45,6 +48,8 @@ const struct resolution *resolve_point(const struct probe_session *s, const char
 /* The same for a point that the file must have. */
 const struct resolution *resolve_existing(const struct probe_session *s, const char *point);
 
+/* Whether perf probe with these @args goes by the kernel's events, and not only by the file. */
+bool reads_events(const char *const *args);
 /* Runs perf probe on the file, with check_outcome(). NULL if perf died, but not if it refused. */
 const struct outcome *perf_probe(const struct probe_session *s, const char *const *args);
 /* Only runs it. NULL, with the error set and no failure, if perf could not be started. */

@@ -4,8 +4,8 @@
 #include <inttypes.h>
 
 #include "command/recipe.h"
-#include "perf/probe_vars.h"
 #include "probe/tags.h"
+#include "probe/typos.h"
 
 /* One location of one probe point. */
 struct view {
@@ -234,6 +234,9 @@ void expect_variables(const struct probe_session *s, const char *const *points,
 
 	if (!s || !points)
 		return;
+	for (const char *const *name = options.passes; name && *name; name++)
+		if (!check_spelling(s, "variable", *name))
+			return;
 	args = (struct strings){ .pool = s->t->pool };
 	strings_extend(&args, options.externs ? LIST("--externs") : NULL);
 	strings_extend(&args, options.ranges ? LIST("--range") : NULL);

@@ -3,6 +3,7 @@
 #ifndef PROBE_VARIABLES_H
 #define PROBE_VARIABLES_H
 
+#include "perf/probe_vars.h"
 #include "probe/session.h"
 
 struct vars_options {

@@ -19,7 +19,7 @@ static void one_command(struct test *t)
 	strings_extend(&args, uprobe_first ? kprobe : uprobe);
 	if (!expect_steps(s, STEPS({ args.items, ACCEPTED, BOTH })))
 		return;
-	expect_filtered(s, "TAG:*", BOTH);
+	expect_filtered(s, "TAG:*", EVENTS({ .name = "TAG:k_TAG" }, { .name = "TAG:u_TAG" }));
 	expect_steps(s, STEPS({ LIST("--del", "TAG:*TAG"), ACCEPTED, "" }));
 }
 

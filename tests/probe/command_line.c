@@ -2,6 +2,9 @@
 /*
  * One command of perf probe takes several files and probes, and obeys its limit and its options
  * for messages. What cannot go together is refused.
+ *
+ * Each command is "perf probe -x place -s SOURCES ...". The locations of a point come from the
+ * DWARF.
  */
 #include <string.h>
 
@@ -13,6 +16,16 @@ static void several_files(struct test *t)
 	const struct probe_session *place = probe_fixture(t, "place");
 	const struct probe_session *bare = probe_fixture(t, "place_bare");
 	const struct probe_session *nested = probe_fixture(t, "nested");
+	const struct wanted_event wanted[] = {
+		{ "probe_place:main", .at = LIST("main") },
+		{ "probe_place:walk_L7", .at = LIST("walk:7") },
+		{ "probe_nested:main*", .at = LIST("main"), .arguments = "$stack", .in = nested },
+		{ "own:host*", .at = LIST("host%return"), .in = nested },
+		{ "probe_nested:inner*", .at = LIST("inner"), .in = nested },
+		{ "probe_place_bare:main*", .at = LIST("main"), .in = bare },
+		{ "probe_place:other", .at = LIST("other") },
+		{},
+	};
 
 	if (place && bare && nested)
 		expect_events(place,
@@ -20,27 +33,22 @@ static void several_files(struct test *t)
 				   "main $stack", "-D", "own:host=host%return", "-D", "inner",
 				   "--exec", bare->object->path, "-D", "main", "-x",
 				   place->object->path, "-D", "other"),
-			      EVENTS(WANTED("probe_place:main", "main"),
-				     WANTED("probe_place:walk_L7", "walk:7"),
-				     WANTED("probe_nested:main*", "main", "$stack", nested),
-				     WANTED("own:host*", "host%return", NULL, nested),
-				     WANTED("probe_nested:inner*", "inner", NULL, nested),
-				     WANTED("probe_place_bare:main*", "main", NULL, bare),
-				     WANTED("probe_place:other", "other")));
+			      wanted);
 }
 
+/* The limit is for each probe. place_bare has only symbols. */
 static void max_probes(struct test *t)
 {
-	const struct probe_session *s = probe_fixture(t, "place"),
-				   *bare = probe_fixture(t, "place_bare");
-	const char *three = "e=[ows][tao][hlm]*", *points = "other walk sometimes";
+	const struct wanted_event three = { "*:e*", .at = LIST("other", "walk", "sometimes") };
+	const struct probe_session *s = probe_fixture(t, "place");
+	const struct probe_session *bare = probe_fixture(t, "place_bare");
 
-	expect_events(s, LIST("--max-probes=3", "-D", three, "-D", "f=plain"),
-		      EVENTS(WANTED("*:e*", points), WANTED("*:f", "plain")));
-	expect_refused(s, LIST("--max-probes=2", "-D", three));
-	expect_refused(s, LIST("--max-probes=2", "-V", three + 2));
-	expect_events(bare, LIST("--max-probes=4", "-D", three), EVENTS(WANTED("*:e*", points)));
-	expect_refused(bare, LIST("--max-probes=2", "-D", three));
+	expect_events(s, LIST("--max-probes=3", "-D", "e=[ows][tao][hlm]*", "-D", "f=plain"),
+		      EVENTS(three, { "*:f", .at = LIST("plain") }));
+	expect_refused(s, LIST("--max-probes=2", "-D", "e=[ows][tao][hlm]*"));
+	expect_refused(s, LIST("--max-probes=2", "-V", "[ows][tao][hlm]*"));
+	expect_events(bare, LIST("--max-probes=4", "-D", "e=[ows][tao][hlm]*"), EVENTS(three));
+	expect_refused(bare, LIST("--max-probes=2", "-D", "e=[ows][tao][hlm]*"));
 }
 
 static void verbosity(struct test *t)
@@ -57,15 +65,15 @@ static void verbosity(struct test *t)
 	      "under -q, perf does not refuse in silence\n%s%s", quiet->out, quiet->err);
 	check(t, strlen(verbose->err) > strlen(plain->err),
 	      "under -v, perf says no more than without");
-	check_wanted(s, verbose, verbose->out, EVENTS(WANTED("*:walk_L7", "walk:7")));
-	expect_events(s, LIST("-q", "-D", "walk:7"), EVENTS(WANTED("*:walk_L7", "walk:7")));
+	check_printed(s, verbose, verbose->out, EVENTS({ "*:walk_L7", .at = LIST("walk:7") }));
+	expect_events(s, LIST("-q", "-D", "walk:7"), EVENTS({ "*:walk_L7", .at = LIST("walk:7") }));
 }
 
 static void conflicts(struct test *t)
 {
 	const struct probe_session *s = probe_fixture(t, "place");
 
-	if (!expect_events(s, LIST("-D", "walk"), EVENTS(WANTED("*:walk", "walk"))))
+	if (!expect_events(s, LIST("-D", "walk"), EVENTS({ "*:walk", .at = LIST("walk") })))
 		return;
 	expect_refused(s, LIST("-D", "walk", "-x", s->object->path));
 	expect_refused(s, LIST("-x", "absent", "-D", "walk"));
@@ -74,15 +82,14 @@ static void conflicts(struct test *t)
 	expect_refused(s, LIST("-D", "walk", "-q", "-v"));
 	expect_refused(s, LIST("-n", "-L", "walk", "walk"));
 	expect_refused(s, LIST("-D", "walk", "--bootconfig"));
+	/* The first is accepted, and the others are refused. */
 	expect_only_first(s, "-V", LIST("walk", "walk steps", "absent", "stir%return"));
 }
 
-#define IN(row) .needs = NEED_PERF_DWARF, .in_build = (row)
-
 const struct test_case cases[] = {
-	{ "several-files", several_files, IN("gcc-O2") },
-	{ "max-probes", max_probes, IN("gcc-O2") },
-	{ "verbosity", verbosity, IN("gcc-O0") },
-	{ "conflicts", conflicts, IN("gcc-O0") },
+	{ "several-files", several_files, .needs = NEED_PERF_DWARF, .in_build = "gcc-O2" },
+	{ "max-probes", max_probes, .needs = NEED_PERF_DWARF, .in_build = "gcc-O2" },
+	{ "verbosity", verbosity, .needs = NEED_PERF_DWARF, .in_build = "gcc-O0" },
+	{ "conflicts", conflicts, .needs = NEED_PERF_DWARF, .in_build = "gcc-O0" },
 	{},
 };

@@ -1,22 +1,31 @@
 // SPDX-License-Identifier: GPL-2.0
-/* As data.c, for the less usual types, scopes and frames of fixtures/types.c. */
+/*
+ * The less usual types, scopes and frames of fixtures/types.c.
+ *
+ * For each topic, the fixture names a probe and prints its values. After
+ * "perf probe -x types -a 'EVENT=POINT VALUE...'" and "perf record -e EVENT types",
+ * "perf script -F event,trace" must print the same ones. data.c has an example.
+ *
+ * "perf probe -x types -V POINT" must show the variables and types that the DWARF has there.
+ */
 #include <inttypes.h>
 
-#include "perf/probe_vars.h"
 #include "probetest.h"
 
-static const struct topic topics[] = {
+#include "arguments.h"
+
+static const struct test_case topics[] = {
 	/* For this program the second row has DWARF 2, where a member's offset is an expression. */
-	{ "types", "gcc-O0 gcc-O0-nopie-dwarf4 clang-O2-fp-dwarf4" },
-	{ "unusual", "gcc-O0" },
-	{ "pointers", "gcc-O0" },
-	{ "registers", "gcc-O2 clang-O2-fp-dwarf4" },
+	{ "types", .builds = "gcc-O0 gcc-O0-nopie-dwarf4 clang-O2-fp-dwarf4" },
+	{ "unusual", .builds = "gcc-O0" },
+	{ "pointers", .builds = "gcc-O0" },
+	{ "registers", .builds = "gcc-O2 clang-O2-fp-dwarf4" },
 	/* In the second row, its CFI is in the debug file's .debug_frame. */
-	{ "alloca", "gcc-O2 buildid" },
-	{ "one-line", "gcc-O0" },
-	{ "mixed", "gcc-O0" },
-	{ "nested", "gcc-O2 clang-O2-fp-dwarf4" },
-	{ "nested-params", "gcc-O0" },
+	{ "alloca", .builds = "gcc-O2 buildid" },
+	{ "one-line", .builds = "gcc-O0" },
+	{ "mixed", .builds = "gcc-O0" },
+	{ "nested", .builds = "gcc-O2 clang-O2-fp-dwarf4" },
+	{ "nested-params", .builds = "gcc-O0" },
 	{},
 };
 

@@ -1,16 +1,37 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A filter of perf probe -F or -V means what perf-probe(1) says, and a malformed one is refused. */
+/*
+ * A filter of "perf probe -x FIXTURE -F FILTER" or "-V POINT --filter FILTER" means what
+ * perf-probe(1) says, and a malformed one is refused.
+ *
+ * expect_functions() takes the filter, and then the same for fnmatch(): -F must list just those
+ * functions of the symbol table.
+ */
 #include <string.h>
 
 #include "probetest.h"
 
-/* Pairs of a filter and the same for fnmatch(). */
-static void functions(struct test *t)
+static void operators(struct test *t)
 {
 	const struct probe_session *s = probe_fixture(t, "place");
 
-	for (const char *const *pair = t->data; *pair; pair += 2)
-		expect_functions(s, pair[0], pair[1]);
+	expect_functions(s, "walk|other|rare", "@(walk|other|rare)");
+	expect_functions(s, "walk | ?are & r*", "@(walk|rare)");
+	expect_functions(s, "r* & ?are | walk", "@(walk|rare)");
+	expect_functions(s, "(walk | ?are) & r*", "rare");
+	expect_functions(s, "?are & !(bare | walk)", "rare");
+	expect_functions(s, " !!walk ", "walk");
+	expect_functions(s, "!b* & ?are", "rare");
+	expect_functions(s, "((w*) & (*k | *x))", "w*[kx]");
+}
+
+static void classes(struct test *t)
+{
+	const struct probe_session *s = probe_fixture(t, "place");
+
+	expect_functions(s, "[a-c]are | [r-z]alk", "@(bare|walk)");
+	expect_functions(s, "[!a-q]are", "rare");
+	expect_functions(s, "[rb-]are", "[rb]are");
+	expect_functions(s, "wal | walk? | WALK | **ther", "*ther");
 }
 
 /* No probe can be put on a stub. */
@@ -24,37 +45,36 @@ static void no_stubs(struct test *t)
 			 outcome->out);
 }
 
-static void variables(struct test *t)
+/* Of the variables at the two points, -V shows only those in .passes. */
+static void negated(struct test *t)
 {
 	expect_variables(probe_fixture(t, "data"), LIST("scalars", "others"),
-			 *(const struct vars_options *)t->data);
+			 (struct vars_options){ .filter = "!far_* & *32 | size",
+						.passes = LIST("s32", "u32", "size") });
 }
 
+static void externs(struct test *t)
+{
+	expect_variables(probe_fixture(t, "data"), LIST("scalars", "others"),
+			 (struct vars_options){ .externs = true,
+						.filter = "hidden | s8",
+						.passes = LIST("hidden", "s8") });
+}
+
+/* -F accepts the first, and refuses each of the others. */
 static void malformed(struct test *t)
 {
-	expect_only_first(probe_fixture(t, "place"), "-F", t->data);
+	expect_only_first(
+		probe_fixture(t, "place"), "-F",
+		LIST("(walk | rare)", "(walk | rare", "walk)", "walk |", "& walk", "walk rare"));
 }
 
-#define O0 .needs = NEED_PERF_DWARF, .in_build = "gcc-O0"
-#define VARS(...) (&(const struct vars_options){ __VA_ARGS__ })
-
 const struct test_case cases[] = {
-	{ "operators", functions,
-	  LIST("walk|other|rare", "@(walk|other|rare)", "walk | ?are & r*", "@(walk|rare)",
-	       "r* & ?are | walk", "@(walk|rare)", "(walk | ?are) & r*", "rare",
-	       "?are & !(bare | walk)", "rare", " !!walk ", "walk", "!b* & ?are", "rare",
-	       "((w*) & (*k | *x))", "w*[kx]"),
-	  O0 },
-	{ "classes", functions,
-	  LIST("[a-c]are | [r-z]alk", "@(bare|walk)", "[!a-q]are", "rare", "[rb-]are", "[rb]are",
-	       "wal | walk? | WALK | **ther", "*ther"),
-	  O0 },
-	{ "no-stubs", no_stubs, O0 },
-	{ "vars.negated", variables,
-	  VARS(.filter = "!far_* & *32 | size", .passes = LIST("s32", "u32", "size")), O0 },
-	{ "vars.externs", variables,
-	  VARS(.externs = true, .filter = "hidden | s8", .passes = LIST("hidden", "s8")), O0 },
-	{ "malformed", malformed,
-	  LIST("(walk | rare)", "(walk | rare", "walk)", "walk |", "& walk", "walk rare"), O0 },
+	{ "operators", operators, .needs = NEED_PERF_DWARF, .in_build = "gcc-O0" },
+	{ "classes", classes, .needs = NEED_PERF_DWARF, .in_build = "gcc-O0" },
+	{ "no-stubs", no_stubs, .needs = NEED_PERF_DWARF, .in_build = "gcc-O0" },
+	{ "vars.negated", negated, .needs = NEED_PERF_DWARF, .in_build = "gcc-O0" },
+	{ "vars.externs", externs, .needs = NEED_PERF_DWARF, .in_build = "gcc-O0" },
+	{ "malformed", malformed, .needs = NEED_PERF_DWARF, .in_build = "gcc-O0" },
 	{},
 };

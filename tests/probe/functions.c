@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * perf probe -F lists every function of a file that its filter lets through, and no name that the
- * filter holds back or that the file does not have.
+ * "perf probe -x FIXTURE -F [FILTER]" lists every function that the filter lets through, and no
+ * name that it holds back or that the file does not have.
+ *
+ * expect_functions() takes the filter, and then the same for fnmatch(), which picks the expected
+ * names from the symbol table. A row's third field is the fixture.
  */
 #include "probetest.h"
 
@@ -26,5 +29,5 @@ const struct test_case cases[] = {
 	{ "library", all, "libplace.so", NEED_PERF, .builds = "gcc-O2" },
 	{ "library", by_default, "libplace.so", NEED_PERF, .builds = "stripped" },
 	{ "symbols-only", all, "place_bare", NEED_PERF, .builds = "gcc-O2-lld-dwarf4" },
-	{}
+	{},
 };

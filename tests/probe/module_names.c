@@ -1,17 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * perf probe finds a loaded module by its name and by its path, puts the probes in the same right
- * locations either way, and gives them the documented names. --list and --del agree.
+ * "perf probe -m MODULE --add POINT" finds a loaded module by its name and by its path, puts the
+ * probes where the module's DWARF says either way, and gives them the documented names. --list and
+ * --del agree.
  *
  * These events are in perf's own group, since the default names are under test. They go with the
  * module.
  */
-#include "fixture/module.h"
 #include "probetest.h"
-#include "record/kprobe.h"
-
-#define LINE "kfix_leaf:3"
-#define EVENT "probe:kfix_leaf_L3"
 
 /* Starts with no probe in the module. */
 static const struct probe_session *probe_module(struct test *t, bool by_name)
@@ -29,7 +25,7 @@ static const struct probe_session *probe_module(struct test *t, bool by_name)
 	return s;
 }
 
-/* The data of these two is a probe point and its event. */
+/* The rows of these two give the probe point, and the name that perf must choose for it. */
 static void by_name(struct test *t)
 {
 	const char *const *data = t->data;
@@ -44,6 +40,7 @@ static void by_path(struct test *t)
 	expect_added(probe_module(t, false), data[0], data[1], true);
 }
 
+/* As in "kfix_isra.isra.0". */
 static void clone_by_symbol(struct test *t)
 {
 	const struct probe_session *s = probe_module(t, true);
@@ -58,33 +55,44 @@ static void is_listed(struct test *t)
 {
 	const struct probe_session *s = probe_module(t, true);
 
-	if (expect_added(s, LINE, EVENT, true))
-		expect_listed(s, EVENT, LINE);
+	if (expect_added(s, "kfix_leaf:3", "probe:kfix_leaf_L3", true))
+		expect_listed(s, "probe:kfix_leaf_L3", "kfix_leaf:3");
 }
 
 static void duplicate_needs_force(struct test *t)
 {
+	const struct wanted_event first = { .name = "probe:kfix_leaf_L3" };
+	const struct wanted_event second = { .name = "probe:kfix_leaf_L3_1" };
 	const struct probe_session *s = probe_module(t, true);
 
-	if (expect_added(s, LINE, EVENT, true))
-		expect_steps(s, STEPS({ LIST(LINE), REFUSED, NULL },
-				      { LIST("-f", LINE), ACCEPTED, EVENT " " EVENT "_1" },
-				      { LIST("--del", EVENT), ACCEPTED, EVENT "_1" }));
+	if (!expect_added(s, "kfix_leaf:3", first.name, true))
+		return;
+	expect_refused(s, LIST("kfix_leaf:3"));
+	expect_events(s, LIST("-f", "kfix_leaf:3"), EVENTS(first, second));
+	expect_events(s, LIST("--del", "probe:kfix_leaf_L3"), EVENTS(second));
 }
 
-#define LOADED .needs = NEED_MODULES | NEED_PERF_DWARF, .batch = "all"
-
 const struct test_case cases[] = {
-	{ "by_name.entry", by_name, LIST("kfix_leaf", "probe:kfix_leaf"), LOADED },
-	{ "by_name.line", by_name, LIST(LINE, EVENT), LOADED },
-	{ "by_name.inline_line", by_name, LIST("kfix_inlined:5", "probe:kfix_inlined_L5"), LOADED },
-	{ "by_name.cold", by_name, LIST("kfix_cold", "probe:kfix_cold"), LOADED },
-	{ "by_name.clone", by_name, LIST("kfix_isra", "probe:kfix_isra"), LOADED },
-	{ "by_name.return", by_name, LIST("kfix_leaf%return", "probe:kfix_leaf__return"), LOADED },
-	{ "by_path.line", by_path, LIST(LINE, EVENT), LOADED },
-	{ "by_path.inline_line", by_path, LIST("kfix_inlined:5", "probe:kfix_inlined_L5"), LOADED },
-	{ "by_name.clone_symbol", clone_by_symbol, LOADED },
-	{ "list", is_listed, LOADED },
-	{ "force_and_delete", duplicate_needs_force, LOADED },
-	{}
+	{ "by_name.entry", by_name, LIST("kfix_leaf", "probe:kfix_leaf"),
+	  .needs = NEED_MODULES | NEED_PERF_DWARF, .batch = "all" },
+	{ "by_name.line", by_name, LIST("kfix_leaf:3", "probe:kfix_leaf_L3"),
+	  .needs = NEED_MODULES | NEED_PERF_DWARF, .batch = "all" },
+	{ "by_name.inline_line", by_name, LIST("kfix_inlined:5", "probe:kfix_inlined_L5"),
+	  .needs = NEED_MODULES | NEED_PERF_DWARF, .batch = "all" },
+	{ "by_name.cold", by_name, LIST("kfix_cold", "probe:kfix_cold"),
+	  .needs = NEED_MODULES | NEED_PERF_DWARF, .batch = "all" },
+	{ "by_name.clone", by_name, LIST("kfix_isra", "probe:kfix_isra"),
+	  .needs = NEED_MODULES | NEED_PERF_DWARF, .batch = "all" },
+	{ "by_name.return", by_name, LIST("kfix_leaf%return", "probe:kfix_leaf__return"),
+	  .needs = NEED_MODULES | NEED_PERF_DWARF, .batch = "all" },
+	{ "by_path.line", by_path, LIST("kfix_leaf:3", "probe:kfix_leaf_L3"),
+	  .needs = NEED_MODULES | NEED_PERF_DWARF, .batch = "all" },
+	{ "by_path.inline_line", by_path, LIST("kfix_inlined:5", "probe:kfix_inlined_L5"),
+	  .needs = NEED_MODULES | NEED_PERF_DWARF, .batch = "all" },
+	{ "by_name.clone_symbol", clone_by_symbol, .needs = NEED_MODULES | NEED_PERF_DWARF,
+	  .batch = "all" },
+	{ "list", is_listed, .needs = NEED_MODULES | NEED_PERF_DWARF, .batch = "all" },
+	{ "force_and_delete", duplicate_needs_force, .needs = NEED_MODULES | NEED_PERF_DWARF,
+	  .batch = "all" },
+	{},
 };

@@ -1,19 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * In the kernel proper, each line of kernel_read() that has code of its own can be probed. The
- * probe lands on that line, is called kernel_read_L<line> by default, and --list shows the same
- * line.
+ * In the kernel proper, each line N of kernel_read() that has code of its own can be probed:
+ *
+ *	perf probe -k VMLINUX --add GROUP:EVENT=kernel_read:N	lands on that line, by the DWARF
+ *	perf probe -k VMLINUX --list GROUP:EVENT		shows kernel_read:N
+ *	perf probe -k VMLINUX -D kernel_read:N			calls it probe:kernel_read_LN
  */
 #include <stdlib.h>
 #include <string.h>
 #include <sys/utsname.h>
 
 #include "probetest.h"
-#include "record/tracefs.h"
-
-#define FUNCTION "kernel_read"
-/* Longer than the function. The resolver tells where it ends. */
-#define MAX_LINE 20
 
 /* Where perf looks, and where openSUSE has it. */
 static const char *const *places(struct pool *pool, const char *release)
@@ -84,39 +81,77 @@ static const struct probe_session *probe_vmlinux(struct test *t)
 	return path ? probe_file(t, path, NULL) : NULL;
 }
 
-/* Each line is added once for the batch. */
-static bool is_placed(const struct probe_session *s, const char *point, const char *event)
-{
-	const void **added = memo(s->t, "added %s", event);
-
-	if (!*added)
-		return (*added = expect_added(s, point, event, false));
-	return check_definitions(s, resolve_point(s, point), *added);
-}
-
-static void lines_agree(struct test *t)
+/* Calls @check_line for each such line. The function is shorter than 20 lines. */
+static void for_each_line(struct test *t, void (*check_line)(const struct probe_session *s,
+							     const char *point, const char *name))
 {
 	const struct probe_session *s = probe_vmlinux(t);
 
-	for (unsigned int line = 1; s && line <= MAX_LINE; line++) {
-		const char *point = pool_printf(t->pool, FUNCTION ":%u", line);
-		const char *event = pool_printf(t->pool, "%s:" FUNCTION "_L%u", t->group, line);
+	for (unsigned int line = 1; s && line <= 20; line++) {
+		const char *point = pool_printf(t->pool, "kernel_read:%u", line);
 		const struct resolution *resolved = resolve_point(s, point);
 
-		if (!resolved || resolved->acceptance != MUST_ACCEPT)
-			continue;
-		/* With -D, since perf's own group is not ours to fill. */
-		if (equal(t->data, "named"))
-			expect_default_name(s, point,
-					    pool_printf(t->pool, "probe:" FUNCTION "_L%u", line));
-		else if (is_placed(s, point, event) && equal(t->data, "listed"))
-			expect_listed(s, event, point);
+		if (resolved && resolved->acceptance == MUST_ACCEPT)
+			check_line(s, point, pool_printf(t->pool, "kernel_read_L%u", line));
 	}
 }
 
-#define KERNEL .needs = NEED_UPROBES | NEED_PERF_DWARF, .batch = "all"
+/* Each line is added once for the batch. Returns its event if that is in the right place. */
+static const char *add_line(const struct probe_session *s, const char *point, const char *name)
+{
+	const char *event = pool_printf(s->t->pool, "%s:%s", s->t->group, name);
+	const void **added = memo(s->t, "added %s", event);
 
-const struct test_case cases[] = { { FUNCTION ".placed", lines_agree, "placed", KERNEL },
-				   { FUNCTION ".listed", lines_agree, "listed", KERNEL },
-				   { FUNCTION ".named", lines_agree, "named", KERNEL },
-				   {} };
+	if (*added)
+		return check_definitions(s, resolve_point(s, point), *added) ? event : NULL;
+	*added = expect_added(s, point, event, false);
+	return *added ? event : NULL;
+}
+
+static void line_is_placed(const struct probe_session *s, const char *point, const char *name)
+{
+	add_line(s, point, name);
+}
+
+static void line_is_listed(const struct probe_session *s, const char *point, const char *name)
+{
+	const char *event = add_line(s, point, name);
+
+	if (event)
+		expect_listed(s, event, point);
+}
+
+/* With -D, since perf's own group is not ours to fill. */
+static void line_is_named(const struct probe_session *s, const char *point, const char *name)
+{
+	const struct outcome *outcome = perf_probe(s, LIST("-D", point));
+	const char *event = pool_printf(s->t->pool, "probe:%s", name);
+
+	if (outcome)
+		check_as(s->t,
+			 read_definitions(s, split(s->t->pool, outcome->out, "\n"), event)->count,
+			 "event.missing", "%s: the event is not called %s\n%s", point, event,
+			 outcome->out);
+}
+
+static void placed(struct test *t)
+{
+	for_each_line(t, line_is_placed);
+}
+
+static void listed(struct test *t)
+{
+	for_each_line(t, line_is_listed);
+}
+
+static void named(struct test *t)
+{
+	for_each_line(t, line_is_named);
+}
+
+const struct test_case cases[] = {
+	{ "kernel_read.placed", placed, .needs = NEED_UPROBES | NEED_PERF_DWARF, .batch = "all" },
+	{ "kernel_read.listed", listed, .needs = NEED_UPROBES | NEED_PERF_DWARF, .batch = "all" },
+	{ "kernel_read.named", named, .needs = NEED_UPROBES | NEED_PERF_DWARF, .batch = "all" },
+	{},
+};

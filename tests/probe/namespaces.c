@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * With --target-ns, perf probe reads and probes the file that the process sees at a path. Without
- * it, or for a process of our own namespace, it takes the one that we see there.
+ * With "perf probe --target-ns PID -x PATH ...", perf reads and probes the file that the process
+ * sees at that path. Without it, or for a process of our own namespace, it takes the one that we
+ * see there. The expected locations, functions and variables come from that file's symbols and
+ * DWARF.
  */
 #include <errno.h>
 #include <sched.h>
@@ -41,6 +43,7 @@ static struct probe_session *in_container(struct test *t, const char *from, bool
 	return s;
 }
 
+/* -D, -F and -V. */
 static void theirs(struct test *t)
 {
 	const struct probe_session *s = in_container(t, fixture_path(t, "place"), true);
@@ -64,7 +67,7 @@ static void lines(struct test *t)
 static void marker(struct test *t)
 {
 	expect_events(in_container(t, fixture_path(t, "markers"), true), LIST("-D", "%end"),
-		      EVENTS(WANTED("sdt_two:end", "end")));
+		      EVENTS({ "sdt_two:end", .at = LIST("end") }));
 }
 
 static void ours(struct test *t)
@@ -76,10 +79,11 @@ static void ours(struct test *t)
 		return;
 	s->object = object_open(t->pool, path);
 	if (must(t, s->object))
-		expect_events(s,
-			      LIST("-x", path, "-D", "main", "--target-ns",
-				   pool_printf(t->pool, "%d", getpid()), "-x", path, "-D", "host"),
-			      EVENTS(WANTED("*:main", "main"), WANTED("*:host", "host")));
+		expect_events(
+			s,
+			LIST("-x", path, "-D", "main", "--target-ns",
+			     pool_printf(t->pool, "%d", getpid()), "-x", path, "-D", "host"),
+			EVENTS({ "*:main", .at = LIST("main") }, { "*:host", .at = LIST("host") }));
 }
 
 /* The kernel looks the path up when it is given the definition. */
@@ -92,17 +96,22 @@ static void added(struct test *t)
 		return;
 	s->copy = own->copy;
 	s->own_events = own->own_events;
-	expect_steps(s, STEPS({ LIST("-a", "TAG:in_TAG=walk_TAG:3", "-a", "TAG:bare_TAG=aside_TAG"),
-				ACCEPTED, "TAG:in_TAG TAG:bare_TAG" },
-			      { LIST("--del", "TAG:in_TAG"), ACCEPTED, "TAG:bare_TAG" }));
+	expect_events(s, LIST("-a", "TAG:in_TAG=walk_TAG:3", "-a", "TAG:bare_TAG=aside_TAG"),
+		      EVENTS({ .name = "TAG:in_TAG" }, { .name = "TAG:bare_TAG" }));
+	expect_events(s, LIST("--del", "TAG:in_TAG"), EVENTS({ .name = "TAG:bare_TAG" }));
 }
 
 /* To enter a namespace, perf needs the capability that the uprobe PMU does. */
-#define ROOT                                                                     \
-	.needs = NEED_PERF_DWARF | NEED_MOUNTS | NEED_UPROBES | NEED_UPROBE_PMU, \
-	.in_build = "gcc-O0"
-
 const struct test_case cases[] = {
-	{ "theirs", theirs, ROOT }, { "lines", lines, ROOT }, { "marker", marker, ROOT },
-	{ "ours", ours, ROOT },	    { "added", added, ROOT }, {},
+	{ "theirs", theirs, .needs = NEED_PERF_DWARF | NEED_MOUNTS | NEED_UPROBES | NEED_UPROBE_PMU,
+	  .in_build = "gcc-O0" },
+	{ "lines", lines, .needs = NEED_PERF_DWARF | NEED_MOUNTS | NEED_UPROBES | NEED_UPROBE_PMU,
+	  .in_build = "gcc-O0" },
+	{ "marker", marker, .needs = NEED_PERF_DWARF | NEED_MOUNTS | NEED_UPROBES | NEED_UPROBE_PMU,
+	  .in_build = "gcc-O0" },
+	{ "ours", ours, .needs = NEED_PERF_DWARF | NEED_MOUNTS | NEED_UPROBES | NEED_UPROBE_PMU,
+	  .in_build = "gcc-O0" },
+	{ "added", added, .needs = NEED_PERF_DWARF | NEED_MOUNTS | NEED_UPROBES | NEED_UPROBE_PMU,
+	  .in_build = "gcc-O0" },
+	{},
 };

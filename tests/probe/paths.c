@@ -1,5 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-/* An event is added, listed and deleted whatever its file is called, and whatever becomes of it. */
+/*
+ * An event is added, listed and deleted whatever its file is called, and whatever becomes of it.
+ *
+ * Each command is "perf probe -x COPY ...", on a copy of fixtures/names.c. TAG stands for a name
+ * unique to the run, with which the copy's own name starts. The locations of a point, and each
+ * <variable>, come from the DWARF.
+ */
 #include <inttypes.h>
 #include <string.h>
 
@@ -12,28 +18,30 @@ static void plain_words(struct test *t)
 
 	if (s)
 		expect_events(s, LIST(s->copy->path, "walk_TAG:3", "steps", "pair->right:u32"),
-			      EVENTS(WANTED("probe_TAG:walk_TAG_L3", "walk_TAG:3",
-					    "steps=*:s32 right=+4(*):u32")));
+			      EVENTS({ "probe_TAG:walk_TAG_L3", .at = LIST("walk_TAG:3"),
+				       .arguments = "steps=<steps>:s32 right=+4(<pair>):u32" }));
 }
 
-/* The group is named after as much of the file's name as C would take for a name. */
+/* The file's name ends in the row's text. The group has only what C would take for a name. */
 static void punctuation(struct test *t)
 {
 	const struct probe_session *s = probe_copy(t, "names", t->data);
 
 	if (expect_events(s, LIST("walk_TAG:3"),
-			  EVENTS(WANTED("probe_TAG:walk_TAG_L3", "walk_TAG:3"))))
+			  EVENTS({ "probe_TAG:walk_TAG_L3", .at = LIST("walk_TAG:3") })))
 		expect_listed(s, "probe_TAG:walk_TAG_L3", "walk_TAG:3");
 }
 
 /* The kernel has no way to quote a blank, so such a probe can be shown but not added. */
 static void blank(struct test *t)
 {
-	expect_steps(probe_copy(t, "names", " copy"),
-		     STEPS({ LIST("-D", "walk_TAG"), ACCEPTED, "probe_TAG:walk_TAG" },
-			   { LIST("walk_TAG"), REFUSED, NULL }));
+	const struct probe_session *s = probe_copy(t, "names", " copy");
+
+	expect_events(s, LIST("-D", "walk_TAG"), EVENTS({ .name = "probe_TAG:walk_TAG" }));
+	expect_refused(s, LIST("walk_TAG"));
 }
 
+/* --list gives the request back. */
 static void offset_listed(struct test *t)
 {
 	expect_round_trip(probe_copy(t, "names_bare", ""), LIST("walk_TAG+16"), false);
@@ -55,17 +63,19 @@ static void deleted(struct test *t)
 							  added->items->offset, s->copy->path)),
 			 "list.point", "--list does not show the probe's offset and file\n%s",
 			 outcome->out);
-	expect_steps(s, STEPS({ LIST("--del", "TAG:gone_TAG"), ACCEPTED, "" }));
+	expect_events(s, LIST("--del", "TAG:gone_TAG"), no_events);
 }
 
-#define ADDED .needs = NEED_PERF_DWARF | NEED_UPROBES, .in_build = "gcc-O0"
-
 const struct test_case cases[] = {
-	{ "plain-words", plain_words, ADDED },
-	{ "punctuation", punctuation, "+1,a=b@c;d%e(f)", ADDED },
-	{ "colon", punctuation, ":1", ADDED },
-	{ "blank", blank, ADDED },
-	{ "offset-listed", offset_listed, ADDED },
-	{ "deleted", deleted, ADDED },
+	{ "plain-words", plain_words, .needs = NEED_PERF_DWARF | NEED_UPROBES,
+	  .in_build = "gcc-O0" },
+	{ "punctuation", punctuation, "+1,a=b@c;d%e(f)", .needs = NEED_PERF_DWARF | NEED_UPROBES,
+	  .in_build = "gcc-O0" },
+	{ "colon", punctuation, ":1", .needs = NEED_PERF_DWARF | NEED_UPROBES,
+	  .in_build = "gcc-O0" },
+	{ "blank", blank, .needs = NEED_PERF_DWARF | NEED_UPROBES, .in_build = "gcc-O0" },
+	{ "offset-listed", offset_listed, .needs = NEED_PERF_DWARF | NEED_UPROBES,
+	  .in_build = "gcc-O0" },
+	{ "deleted", deleted, .needs = NEED_PERF_DWARF | NEED_UPROBES, .in_build = "gcc-O0" },
 	{},
 };

@@ -1,16 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * perf probe -D puts each form of probe point where the symbols and the DWARF say, in every build
- * of one program, and refuses the points that the program does not have.
+ * In every build of fixtures/place.c, and for each point of a row,
+ *
+ *	perf probe -x place -s SOURCES -D POINT
+ *
+ * prints a probe at each copy of that code that the symbols and the DWARF have, and at no other
+ * address. It refuses the points that the program does not have.
  */
 #include "probetest.h"
+
+#include "points.h"
 
 static void placed(struct test *t)
 {
 	expect_locations(t, "place", t->data);
 }
 
-/* The stripped build has no function to serve as a control. */
+/* perf refuses each point of the row, but accepts "plain" unless the file is stripped. */
 static void refused(struct test *t)
 {
 	expect_refusals(probe_fixture(t, "place"),
@@ -44,6 +50,7 @@ static void offsets(struct test *t)
 		LIST("plain+0", as_offset(full, "walk:7"), as_offset(full, "sometimes:4")));
 }
 
+/* The first byte after the function is refused, and so is one far beyond. */
 static void offsets_beyond(struct test *t)
 {
 	const struct probe_session *s = probe_fixture(t, "place");
@@ -63,36 +70,55 @@ static void pieces(struct test *t)
 	expect_locations_in(s, symbols_like(s, LIST("twin", "cloned", "split", "hotcold")));
 }
 
-#define WITH_DWARF "gcc-* clang-* musl-* buildid debuglink compressed dwz user"
-#define WITH_SYMBOLS WITH_DWARF " split-* minidebug"
-#define ONE_OF_EACH "gcc-O0 gcc-O2 gcc-O2-gold-nopie clang-O2-fp-dwarf4 user"
-#define ON(rows) .needs = NEED_PERF_DWARF, .builds = rows
+/* Each text gives the probes of the point beside it. */
+static void patterns(struct test *t)
+{
+	const struct meaning meanings[] = {
+		{ "tw?n", LIST("twin") },
+		{ "inl*d@place.h", LIST("inlined") },
+		{ "walk;*sink+=i*", LIST("walk:7") },
+		{ "place.h;*sink^=5*", LIST("inlined:4") },
+		{},
+	};
+
+	expect_meanings(probe_fixture(t, "place"), meanings);
+}
+
+static const char with_dwarf[] = "gcc-* clang-* musl-* buildid debuglink compressed dwz user";
+static const char with_symbols[] =
+	"gcc-* clang-* musl-* buildid debuglink compressed dwz user split-* minidebug";
+static const char one_of_each[] = "gcc-O0 gcc-O2 gcc-O2-gold-nopie clang-O2-fp-dwarf4 user";
 
 const struct test_case cases[] = {
-	{ "functions", placed, LIST("plain", "twin", "hotcold", "rare"), ON(WITH_SYMBOLS) },
-	{ "copies", placed, LIST("inlined", "both", "cloned", "split"), ON(WITH_DWARF) },
-	{ "files", placed, LIST("twin@place.c", "twin@src/place_other.c"), ON(WITH_DWARF) },
-	{ "lines", lines, LIST("walk:7", "inlined:3", "twin@place.c:3"), ON(WITH_DWARF) },
-	{ "offsets", offsets, ON(WITH_DWARF) },
+	{ "functions", placed, LIST("plain", "twin", "hotcold", "rare"), .needs = NEED_PERF_DWARF,
+	  .builds = with_symbols },
+	{ "copies", placed, LIST("inlined", "both", "cloned", "split"), .needs = NEED_PERF_DWARF,
+	  .builds = with_dwarf },
+	{ "files", placed, LIST("twin@place.c", "twin@src/place_other.c"), .needs = NEED_PERF_DWARF,
+	  .builds = with_dwarf },
+	{ "lines", lines, LIST("walk:7", "inlined:3", "twin@place.c:3"), .needs = NEED_PERF_DWARF,
+	  .builds = with_dwarf },
+	{ "offsets", offsets, .needs = NEED_PERF_DWARF, .builds = with_dwarf },
 	{ "returns", placed, LIST("plain%return", "both%return", "hotcold%return"),
-	  ON(WITH_SYMBOLS) },
+	  .needs = NEED_PERF_DWARF, .builds = with_symbols },
 	{ "clone-returns", placed, LIST("twin%return", "cloned%return", "twin@place.c%return"),
-	  ON(ONE_OF_EACH) },
-	{ "cold", lines, LIST("hotcold:4", "hotcold:9"), ON(ONE_OF_EACH) },
-	{ "inlined-beside-cold", placed, LIST("stir"), ON(ONE_OF_EACH) },
+	  .needs = NEED_PERF_DWARF, .builds = one_of_each },
+	{ "cold", lines, LIST("hotcold:4", "hotcold:9"), .needs = NEED_PERF_DWARF,
+	  .builds = one_of_each },
+	{ "inlined-beside-cold", placed, LIST("stir"), .needs = NEED_PERF_DWARF,
+	  .builds = one_of_each },
 	{ "symbols", placed, LIST("nickname", "nickname:4", "bare", "bare%return"),
-	  ON(ONE_OF_EACH) },
-	{ "pieces", pieces, ON("gcc-O2 gcc-O2-gold-nopie") },
-	{ "patterns", placed,
-	  LIST("tw?n means twin", "inl*d@place.h means inlined", "walk;*sink+=i* means walk:7",
-	       "place.h;*sink^=5* means inlined:4"),
-	  ON(ONE_OF_EACH) },
+	  .needs = NEED_PERF_DWARF, .builds = one_of_each },
+	{ "pieces", pieces, .needs = NEED_PERF_DWARF, .builds = "gcc-O2 gcc-O2-gold-nopie" },
+	{ "patterns", patterns, .needs = NEED_PERF_DWARF, .builds = one_of_each },
 	{ "absent", refused,
 	  LIST("plai", "sink", "plain@place_other.c", "twin@other.c", "inlined%return", "place.c:1",
 	       "absent.c:30", "stir:90"),
-	  ON(ONE_OF_EACH) },
-	{ "beyond", offsets_beyond, ON(ONE_OF_EACH) },
-	{ "absent", refused, LIST("plain", "plain%return", "walk:7"), ON("stripped") },
-	{ "elsewhere", from_elsewhere, LIST("plain", "inlined", "walk:7"), ON("debuglink") },
-	{}
+	  .needs = NEED_PERF_DWARF, .builds = one_of_each },
+	{ "beyond", offsets_beyond, .needs = NEED_PERF_DWARF, .builds = one_of_each },
+	{ "absent", refused, LIST("plain", "plain%return", "walk:7"), .needs = NEED_PERF_DWARF,
+	  .builds = "stripped" },
+	{ "elsewhere", from_elsewhere, LIST("plain", "inlined", "walk:7"), .needs = NEED_PERF_DWARF,
+	  .builds = "debuglink" },
+	{},
 };

@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * perf probe finds a stripped program's symbols and DWARF wherever a distribution puts them, and
- * under --symfs. The expectations come from the program as it was before it was stripped.
+ * under --symfs. Until the debug file is there, "perf probe -x place -D walk:7" is refused. Then -D
+ * and -F give the answers that come from the program as it was before it was stripped.
  */
-#include "binary/debugfile.h"
 #include "probetest.h"
 
-#define POINTS LIST("plain", "inlined", "walk:7", "other%return")
+static const char *const points[] = { "plain", "inlined", "walk:7", "other%return", NULL };
 
 /* The session has the whole program open, but at its path in @folder lies the stripped one. */
 static struct probe_session *install(struct test *t, const char *folder)
@@ -43,10 +43,11 @@ static void expect_found(struct test *t, const char *folder, const char *before,
 	expect_refused(s, LIST("-D", "walk:7"));
 	if (!put_debug_file(t, s, pool_printf(t->pool, "%s%s", before, after)))
 		return;
-	expect_locations_in(s, POINTS);
+	expect_locations_in(s, points);
 	expect_functions(s, "w*", "w*");
 }
 
+/* The debug file is /usr/lib/debug/FOLDER, and then the text of the row. */
 static void under_debug_root(struct test *t)
 {
 	const char *folder = test_folder(t);
@@ -67,6 +68,7 @@ static void without_usr(struct test *t)
 	expect_found(t, DEBUG_ROOT "/bin", DEBUG_ROOT, "/lib/debug/bin/place");
 }
 
+/* --symfs ROOT, and then the text of the row. */
 static void under_symfs(struct test *t)
 {
 	const char *root = test_folder(t), *layout = t->data;
@@ -77,17 +79,19 @@ static void under_symfs(struct test *t)
 					 equal(layout, ",flat") ? "/place" : s->object->path)))
 		return;
 	strings_extend(&s->options, LIST("--symfs", pool_printf(t->pool, "%s%s", root, layout)));
-	expect_locations_in(s, POINTS);
+	expect_locations_in(s, points);
 }
 
-#define OWN .needs = NEED_PERF_DWARF | NEED_MOUNTS, .in_build = "buildid"
-
 const struct test_case cases[] = {
-	{ "fedora", under_debug_root, "/place.debug", OWN },
-	{ "ubuntu", under_debug_root, "/place", OWN },
-	{ "ubuntu-without-usr", without_usr, OWN },
-	{ "openembedded", beside, OWN },
-	{ "symfs", under_symfs, "", OWN },
-	{ "symfs-flat", under_symfs, ",flat", OWN },
+	{ "fedora", under_debug_root, "/place.debug", .needs = NEED_PERF_DWARF | NEED_MOUNTS,
+	  .in_build = "buildid" },
+	{ "ubuntu", under_debug_root, "/place", .needs = NEED_PERF_DWARF | NEED_MOUNTS,
+	  .in_build = "buildid" },
+	{ "ubuntu-without-usr", without_usr, .needs = NEED_PERF_DWARF | NEED_MOUNTS,
+	  .in_build = "buildid" },
+	{ "openembedded", beside, .needs = NEED_PERF_DWARF | NEED_MOUNTS, .in_build = "buildid" },
+	{ "symfs", under_symfs, "", .needs = NEED_PERF_DWARF | NEED_MOUNTS, .in_build = "buildid" },
+	{ "symfs-flat", under_symfs, ",flat", .needs = NEED_PERF_DWARF | NEED_MOUNTS,
+	  .in_build = "buildid" },
 	{},
 };

@@ -1,8 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * perf probe -D is right about the less usual ways to name a probe point or a file: patterns with
- * several matches, an alias with an offset, a file with symbols only, --no-inlines, and a path that
- * is relative or a link.
+ * "perf probe -x place -s SOURCES -D POINT" is right about the less usual ways to name a probe
+ * point or a file: patterns with several matches, an alias with an offset, a file with symbols
+ * only,
+ * --no-inlines, and a path that is relative or a link.
+ *
+ * It must print a probe at each copy of the code that the symbols and the DWARF have, and at no
+ * other address. In a table of meanings, the text must give the probes of the points beside it.
  */
 #include <errno.h>
 #include <string.h>
@@ -10,22 +14,29 @@
 
 #include "probetest.h"
 
-/* It matches plain() and its alias nickname(), and nothing else. */
-#define BOTH_NAMES "[pn][li][ac][ik]n* means plain"
+#include "points.h"
 
 static void wildcards(struct test *t)
 {
-	expect_locations(t, "place",
-			 LIST("[wo][at][lh]* means walk other",
-			      "tw*@place_other.c means twin@place_other.c",
-			      "[!a-r]ome*s means sometimes"));
+	const struct meaning meanings[] = {
+		{ "[wo][at][lh]*", LIST("walk", "other") },
+		{ "tw*@place_other.c", LIST("twin@place_other.c") },
+		{ "[!a-r]ome*s", LIST("sometimes") },
+		{},
+	};
+
+	expect_meanings(probe_fixture(t, "place"), meanings);
 }
 
 static void lazy_patterns(struct test *t)
 {
-	expect_locations(
-		t, "place",
-		LIST("walk;*+=i* means walk:7 walk:8", "place.c;*total*=?*s; means walk:2"));
+	const struct meaning meanings[] = {
+		{ "walk;*+=i*", LIST("walk:7", "walk:8") },
+		{ "place.c;*total*=?*s;", LIST("walk:2") },
+		{},
+	};
+
+	expect_meanings(probe_fixture(t, "place"), meanings);
 }
 
 /* The offset of one of plain()'s lines, from @name. */
@@ -43,22 +54,35 @@ static void alias_offset(struct test *t)
 
 static void symbols_only(struct test *t)
 {
+	const struct meaning meanings[] = {
+		/* It matches plain() and its alias nickname(), and nothing else. */
+		{ "[pn][li][ac][ik]n*", LIST("plain") },
+		{ "[wo][at][lh]*", LIST("walk", "other") },
+		{},
+	};
 	const struct probe_session *s = probe_fixture(t, "place_bare");
 
-	expect_locations_in(s, LIST("twin", "nickname", "bare", "twin%return", BOTH_NAMES,
-				    "[wo][at][lh]* means walk other", offset_from(t, "plain"),
-				    offset_from(t, "nickname")));
+	expect_locations_in(s, LIST("twin", "nickname", "bare", "twin%return",
+				    offset_from(t, "plain"), offset_from(t, "nickname")));
+	expect_meanings(s, meanings);
 	expect_refusals(s, "plain", LIST("inlined", "walk:7", "place.c:30", "plai"));
 }
 
+/* both() has one copy that is not inlined, and only that is probed. inlined() has none. */
 static void no_inlines(struct test *t)
 {
+	const struct meaning meanings[] = {
+		{ "b?th", LIST("both") },
+		{ "inl*d", LIST("inlined") },
+		{},
+	};
 	struct probe_session *s = probe_fixture(t, "place");
 
 	if (s)
 		strings_add(&s->options, "--no-inlines");
-	expect_locations_in(s, LIST("both", "b?th means both", "both@place.c"));
-	expect_refusals(s, "plain", LIST("inlined", "inl*d means inlined"));
+	expect_locations_in(s, LIST("both", "both@place.c"));
+	expect_meanings(s, meanings);
+	expect_refusals(s, "plain", LIST("inlined"));
 }
 
 /* The kernel is given the path, so it must not depend on where perf ran. */
@@ -76,6 +100,7 @@ static void other_paths(struct test *t)
 	expect_locations_in(s, LIST("plain", "walk:7", "plain%return"));
 }
 
+/* Each function and each line of fixtures/shapes.c. */
 static void everywhere(struct test *t)
 {
 	const struct probe_session *s = probe_fixture(t, "shapes");
@@ -93,5 +118,5 @@ const struct test_case cases[] = {
 	{ "other-paths", other_paths, .needs = NEED_PERF_DWARF, .builds = "gcc-O0" },
 	{ "every-point", everywhere, .needs = NEED_PERF_DWARF,
 	  .builds = "gcc-O0 gcc-O2 gcc-O2-lld-dwarf4 clang-O0-static-lld clang-O2-fp-dwarf4" },
-	{}
+	{},
 };

@@ -1,14 +1,23 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Probes that perf probe really adds reach the kernel where the DWARF says, and fire as often as
- * the program, by its own count, passes their points. No probe changes what a program computes.
+ *the program, by its own count, passes their points. For the points of a row:
+ *
+ *	perf probe -x place --add EVENT=POINT
+ *	perf record -e EVENT... place && perf script -F event,ip,sym
+ *
+ * fixtures/place.c prints "count point=POINT hits=N", and a `*` in a row stands for part of such a
+ * POINT. No probe changes what a program computes.
  */
 #include <errno.h>
 #include <string.h>
 
 #include "probetest.h"
 
-#define MAGIC 0x11223344
+#include "hits.h"
+
+/* What constant() of fixtures/place_layout.c returns, and the program prints. */
+static const uint32_t magic = 0x11223344;
 
 static void hits_equal_passes(struct test *t)
 {
@@ -18,22 +27,22 @@ static void hits_equal_passes(struct test *t)
 /* Where an instruction holds the constant whole, its first byte; elsewhere none starts at 1. */
 static size_t offset_inside_instruction(struct object *object, const struct symbol *function)
 {
-	const uint32_t constant = MAGIC;
 	const char *code = NULL, *found = NULL;
 	uint64_t offset;
 
 	if (!object_offset_of(object, function->address, &offset))
 		code = object_bytes(object, offset, function->size);
 	if (code)
-		found = memmem(code, function->size, &constant, sizeof(constant));
+		found = memmem(code, function->size, &magic, sizeof(magic));
 	return found ? (size_t)(found - code) : 1;
 }
 
+/* A probe inside an instruction is refused, or leaves the result as it is. */
 static void instruction_stays_whole(struct test *t)
 {
 	const struct probe_session *s = probe_copy(t, "place_layout", "");
 	const struct symbol *function = s ? symbol_find(s->object, "constant") : NULL;
-	const char *right = pool_printf(t->pool, "%x\n", MAGIC);
+	const char *right = pool_printf(t->pool, "%x\n", magic);
 	struct record_options options = { 0 };
 	const struct recording *recording;
 	const char *request;
@@ -42,8 +51,8 @@ static void instruction_stays_whole(struct test *t)
 		return;
 	request = pool_printf(t->pool, "TAG:TAG=constant+%zu",
 			      offset_inside_instruction(s->object, function));
-	if (!expect_steps(s, STEPS({ LIST("-D", "TAG:TAG=constant+0"), ACCEPTED, "TAG:TAG" },
-				   { LIST(request), ACCEPTED_OR_REFUSED, "TAG:TAG" })))
+	if (!expect_events(s, LIST("-D", "TAG:TAG=constant+0"), EVENTS({ .name = "TAG:TAG" })) ||
+	    !expect_events_or_refusal(s, LIST(request), EVENTS({ .name = "TAG:TAG" })))
 		return;
 	options.probes = PROBES(probe_find(t->pool, s->copy->name, s->copy->name));
 	options.command.argv = LIST(s->object->path);
@@ -62,21 +71,24 @@ static void instruction_stays_whole(struct test *t)
 				     .parts = { LIST("refusal_will_do"),
 						LIST("ask", s->perf.path, "record", "-e",
 						     options.probes[0]->event, s->object->path) },
-				     .tests = { at_least(t, 1, "%x", MAGIC) } });
+				     .tests = { at_least(t, 1, "%x", magic) } });
 }
-
-#define ON(rows) .needs = NEED_PERF_DWARF | NEED_UPROBES, .builds = rows
 
 const struct test_case cases[] = {
 	{ "entries", hits_equal_passes,
-	  LIST("twin", "inlined", "both", "cloned", "hotcold", "place.c:*"), ON("gcc-O2") },
+	  LIST("twin", "inlined", "both", "cloned", "hotcold", "place.c:*"),
+	  .needs = NEED_PERF_DWARF | NEED_UPROBES, .builds = "gcc-O2" },
 	{ "entries", hits_equal_passes, LIST("twin@*", "inlined", "place.c:*"),
-	  ON("gcc-O0-nopie-dwarf4") },
-	{ "entries", hits_equal_passes, LIST("plain", "inlined"), ON("gcc-O2-lld-dwarf4") },
+	  .needs = NEED_PERF_DWARF | NEED_UPROBES, .builds = "gcc-O0-nopie-dwarf4" },
+	{ "entries", hits_equal_passes, LIST("plain", "inlined"),
+	  .needs = NEED_PERF_DWARF | NEED_UPROBES, .builds = "gcc-O2-lld-dwarf4" },
 	{ "entries", hits_equal_passes, LIST("twin", "inlined", "place.c:*"),
-	  ON("clang-O2-fp-dwarf4") },
-	{ "returns", hits_equal_passes, LIST("plain%return", "twin%return"), ON("gcc-O2") },
-	{ "returns", hits_equal_passes, LIST("twin%return"), ON("gcc-O0-nopie-dwarf4") },
-	{ "inside-instruction", instruction_stays_whole, ON("gcc-O2") },
-	{}
+	  .needs = NEED_PERF_DWARF | NEED_UPROBES, .builds = "clang-O2-fp-dwarf4" },
+	{ "returns", hits_equal_passes, LIST("plain%return", "twin%return"),
+	  .needs = NEED_PERF_DWARF | NEED_UPROBES, .builds = "gcc-O2" },
+	{ "returns", hits_equal_passes, LIST("twin%return"),
+	  .needs = NEED_PERF_DWARF | NEED_UPROBES, .builds = "gcc-O0-nopie-dwarf4" },
+	{ "inside-instruction", instruction_stays_whole, .needs = NEED_PERF_DWARF | NEED_UPROBES,
+	  .builds = "gcc-O2" },
+	{},
 };

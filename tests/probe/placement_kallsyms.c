@@ -1,17 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
-/* perf probe -D, for the running kernel, agrees with /proc/kallsyms. That needs no kprobes. */
+/*
+ * "perf probe -D POINT", for the running kernel, gives the address that /proc/kallsyms has, and
+ * gives no probe on the first function of the kprobes blacklist. The first needs no kprobes.
+ */
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "probetest.h"
-
-/* With ftrace's no-ops or a local entry point, a function may be entered further on. */
-#if defined(__x86_64__)
-#define SLACK 0
-#else
-#define SLACK MAX_PADDING
-#endif
 
 /* A line is "ADDRESS TYPE NAME". Returns 0 if there is none, or if we may not see addresses. */
 static uint64_t address_of(struct test *t, const char *symbols, const char *name)
@@ -28,6 +24,8 @@ static void check_point(struct test *t, const char *symbols, const char *point,
 {
 	const uint64_t right = address_of(t, symbols, split(t->pool, point, "+%").items[0]) +
 			       (strchr(point, '+') ? strtoull(strchr(point, '+'), NULL, 0) : 0);
+	/* With ftrace's no-ops or a local entry point, a function may be entered further on. */
+	const uint64_t slack = arch_host() == &arch_x86_64 ? 0 : MAX_PADDING;
 	bool found = false;
 
 	for (const struct definition *at = defined->items; at < defined->items + defined->count;
@@ -35,7 +33,7 @@ static void check_point(struct test *t, const char *symbols, const char *point,
 		found |= at->at_return == ends_with(point, "%return") &&
 			 (at->symbol ? address_of(t, symbols, at->symbol) : 0) + at->offset -
 					 right <=
-				 SLACK;
+				 slack;
 	check_as(t, found, "probe.missed vmlinux", "%s has no probe at 0x%" PRIx64 "\n%s", point,
 		 right, defined->outcome->out);
 }

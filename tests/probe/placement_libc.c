@@ -1,15 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * perf probe -D is right about the system's own C library, both with whatever debug file is
- * installed and with none: for a few well-known functions, and for a repeatable sample of the
- * exported ones. probeaudit does the same for all of them.
+ * "perf probe -x LIBC -D POINT" agrees with the symbols and the DWARF of the system's own C
+ * library, both with whatever debug file is installed and with none: for a few well-known
+ * functions, and for a repeatable sample of the exported ones. probeaudit does the same for all of
+ * them.
  */
-#include "binary/enumerate.h"
 #include "probetest.h"
-
-/* With a debug file, perf takes a tenth of a second for each. */
-#define SAMPLE_WITH_DEBUG_FILE 4
-#define SAMPLE_WITHOUT 32
 
 static const struct probe_session *probe_libc(struct test *t)
 {
@@ -34,30 +30,40 @@ static void sample_placed(struct test *t)
 		return;
 	sample = enumerate_functions(t->pool, s->object,
 				     (struct function_filter){ .exported = true });
-	sample_points(&sample,
-		      object_dwarf(s->object, &bias) ? SAMPLE_WITH_DEBUG_FILE : SAMPLE_WITHOUT);
+	/* With a debug file, perf takes a tenth of a second for each. */
+	sample_points(&sample, object_dwarf(s->object, &bias) ? 4 : 32);
 	expect_locations_in(s, sample.items);
 }
 
-static const struct test_case subjects[] = {
-	{ "alias", placed, .data = LIST("inet_pton", "inet_pton%return") },
-	{ "syscall", placed, .data = LIST("socket") },
-	{ "versions", placed, .data = LIST("glob") },
-	{ "interposable", placed, .data = LIST("malloc") },
-	{ "also-inline", placed, .data = LIST("argz_next") },
-	{ "sample", sample_placed, .data = NULL },
+const struct test_case cases[] = {
+	{ "as-installed.alias", placed, LIST("inet_pton", "inet_pton%return"),
+	  .needs = NEED_PERF_DWARF, .in_build = "gcc-O2", .batch = "as-installed" },
+	{ "as-installed.syscall", placed, LIST("socket"), .needs = NEED_PERF_DWARF,
+	  .in_build = "gcc-O2", .batch = "as-installed" },
+	{ "as-installed.versions", placed, LIST("glob"), .needs = NEED_PERF_DWARF,
+	  .in_build = "gcc-O2", .batch = "as-installed" },
+	{ "as-installed.interposable", placed, LIST("malloc"), .needs = NEED_PERF_DWARF,
+	  .in_build = "gcc-O2", .batch = "as-installed" },
+	{ "as-installed.also-inline", placed, LIST("argz_next"), .needs = NEED_PERF_DWARF,
+	  .in_build = "gcc-O2", .batch = "as-installed" },
+	{ "as-installed.sample", sample_placed, .needs = NEED_PERF_DWARF, .in_build = "gcc-O2",
+	  .batch = "as-installed" },
+
+	{ "no-debug-file.alias", placed, LIST("inet_pton", "inet_pton%return"),
+	  .needs = NEED_PERF | NEED_OWN_DEBUG_FILES, .in_build = "gcc-O2",
+	  .batch = "no-debug-file" },
+	{ "no-debug-file.syscall", placed, LIST("socket"),
+	  .needs = NEED_PERF | NEED_OWN_DEBUG_FILES, .in_build = "gcc-O2",
+	  .batch = "no-debug-file" },
+	{ "no-debug-file.versions", placed, LIST("glob"), .needs = NEED_PERF | NEED_OWN_DEBUG_FILES,
+	  .in_build = "gcc-O2", .batch = "no-debug-file" },
+	{ "no-debug-file.interposable", placed, LIST("malloc"),
+	  .needs = NEED_PERF | NEED_OWN_DEBUG_FILES, .in_build = "gcc-O2",
+	  .batch = "no-debug-file" },
+	{ "no-debug-file.also-inline", placed, LIST("argz_next"),
+	  .needs = NEED_PERF | NEED_OWN_DEBUG_FILES, .in_build = "gcc-O2",
+	  .batch = "no-debug-file" },
+	{ "no-debug-file.sample", sample_placed, .needs = NEED_PERF | NEED_OWN_DEBUG_FILES,
+	  .in_build = "gcc-O2", .batch = "no-debug-file" },
+	{},
 };
-
-void generate_cases(struct suite *suite)
-{
-	for (int bare = 0; bare <= 1; bare++) {
-		for (size_t i = 0; i < ARRAY_SIZE(subjects); i++) {
-			struct test_case c = subjects[i];
-
-			c.needs = bare ? NEED_PERF | NEED_OWN_DEBUG_FILES : NEED_PERF_DWARF;
-			c.batch = bare ? "no-debug-file" : "as-installed";
-			c.build = suite_build(suite, "gcc-O2");
-			add_case(suite, c, "%s.%s", c.batch, c.name);
-		}
-	}
-}

@@ -1,7 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * perf probe -D is not misled by what linkers do: code in a segment of its own, discarded code
- * whose DWARF remains, and a shared library's symbol versions, IFUNCs, aliases and PLT stubs.
+ * "perf probe -x FILE -s SOURCES -D POINT" is not misled by what linkers do: code in a segment of
+ * its own, discarded code whose DWARF remains, and a shared library's symbol versions, IFUNCs,
+ * aliases and PLT stubs. For each point, it prints the addresses that the symbols and the DWARF
+ * have, and no other.
+ *
+ * expect_refusals() takes a point that perf must accept, and then those that it must refuse.
  */
 #include "probetest.h"
 
@@ -22,11 +26,12 @@ static void discarded(struct test *t)
 			LIST("discarded", "discarded:3"));
 }
 
-/* With an argument, perf cannot fall back on the symbols. */
+/* With an argument, perf cannot fall back on the symbols. <value> is where the DWARF has it. */
 static void discarded_among_matches(struct test *t)
 {
-	expect_events(probe_fixture(t, "place_layout"), LIST("-D", "e=sibling_* value"),
-		      EVENTS(WANTED("*:e", "sibling_kept", "value=*:s32")));
+	expect_events(
+		probe_fixture(t, "place_layout"), LIST("-D", "e=sibling_* value"),
+		EVENTS({ "*:e", .at = LIST("sibling_kept"), .arguments = "value=<value>:s32" }));
 }
 
 static void plt(struct test *t)
@@ -42,22 +47,25 @@ static void named_version(struct test *t)
 			LIST("versioned\\@PLACE_3"));
 }
 
-#define ON(rows) .needs = NEED_PERF_DWARF, .builds = rows
-#define LIBRARIES ON("gcc-O2 gcc-O2-lld-dwarf4 stripped buildid")
+static const char libraries[] = "gcc-O2 gcc-O2-lld-dwarf4 stripped buildid";
 
 const struct test_case cases[] = {
 	/* lld 14 leaves the .eh_frame_hdr of this layout unsorted. */
 	{ "far", in_program, LIST("faraway", "faraway:3", "faraway%return", "constant"),
-	  ON("gcc-O0-nopie-dwarf4 gcc-O2") },
-	{ "discarded", discarded, ON("gcc-O0-nopie-dwarf4 gcc-O2 gcc-O2-lld-dwarf4") },
-	{ "discarded-match", discarded_among_matches, ON("gcc-O2") },
+	  .needs = NEED_PERF_DWARF, .builds = "gcc-O0-nopie-dwarf4 gcc-O2" },
+	{ "discarded", discarded, .needs = NEED_PERF_DWARF,
+	  .builds = "gcc-O0-nopie-dwarf4 gcc-O2 gcc-O2-lld-dwarf4" },
+	{ "discarded-match", discarded_among_matches, .needs = NEED_PERF_DWARF,
+	  .builds = "gcc-O2" },
 	{ "exports", in_library, LIST("calls_exported", "public_name", "public_name%return"),
-	  LIBRARIES },
-	{ "plt", plt, LIBRARIES },
-	{ "plt-got", in_library, LIST("pointed_to"), LIBRARIES },
-	{ "ifunc", in_library, LIST("chosen", "calls_exported"), LIBRARIES },
+	  .needs = NEED_PERF_DWARF, .builds = libraries },
+	{ "plt", plt, .needs = NEED_PERF_DWARF, .builds = libraries },
+	{ "plt-got", in_library, LIST("pointed_to"), .needs = NEED_PERF_DWARF,
+	  .builds = libraries },
+	{ "ifunc", in_library, LIST("chosen", "calls_exported"), .needs = NEED_PERF_DWARF,
+	  .builds = libraries },
 	{ "default-version", in_library, LIST("versioned", "versioned%return", "retired"),
-	  LIBRARIES },
-	{ "named-version", named_version, LIBRARIES },
-	{}
+	  .needs = NEED_PERF_DWARF, .builds = libraries },
+	{ "named-version", named_version, .needs = NEED_PERF_DWARF, .builds = libraries },
+	{},
 };

@@ -1,7 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
-/* perf probe finds Rust functions by their plain, mangled and demangled names, in both manglings.
+/*
+ * "perf probe -x PROGRAM -s SOURCES -D NAME" finds the functions of fixtures/traits.rs where the
+ * symbols and the DWARF say, by their plain, mangled and demangled names. A row names the program:
+ * traits has rustc's default mangling, and traits_v0 has v0.
  */
 #include "probetest.h"
+
+#include "points.h"
 
 static void plain(struct test *t)
 {
@@ -16,6 +21,7 @@ static void mangled(struct test *t)
 	expect_locations_in(s, symbols_like(s, LIST("_ZN", "_R")));
 }
 
+/* -F shows each of these symbols demangled, and -D takes the name that it shows. */
 static void demangled(struct test *t)
 {
 	const struct probe_session *s = probe_fixture(t, t->data);
@@ -24,11 +30,13 @@ static void demangled(struct test *t)
 						 "_RNvC", "_RNvM")));
 }
 
-#define HERE NEED_PERF_DWARF, .in_build = "gcc-O2-fp"
-
-const struct test_case cases[] = { { "default.plain", plain, "traits", HERE },
-				   { "default.mangled", mangled, "traits", HERE },
-				   { "default.demangled", demangled, "traits", HERE },
-				   { "v0.mangled", mangled, "traits_v0", HERE },
-				   { "v0.demangled", demangled, "traits_v0", HERE },
-				   {} };
+const struct test_case cases[] = {
+	{ "default.plain", plain, "traits", .needs = NEED_PERF_DWARF, .in_build = "gcc-O2-fp" },
+	{ "default.mangled", mangled, "traits", .needs = NEED_PERF_DWARF, .in_build = "gcc-O2-fp" },
+	{ "default.demangled", demangled, "traits", .needs = NEED_PERF_DWARF,
+	  .in_build = "gcc-O2-fp" },
+	{ "v0.mangled", mangled, "traits_v0", .needs = NEED_PERF_DWARF, .in_build = "gcc-O2-fp" },
+	{ "v0.demangled", demangled, "traits_v0", .needs = NEED_PERF_DWARF,
+	  .in_build = "gcc-O2-fp" },
+	{},
+};

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * perf probe -k, for a kernel that is not running, gives each probe as a symbol of that file and an
- * offset, and a global variable by its name. fixtures/vmlinux.c stands in for the kernel.
+ * "perf probe -k vmlinux -s SOURCES -D POINT", for a kernel that is not running, gives each probe
+ * as a symbol of that file and an offset, where the DWARF says, and a global variable by its name.
+ * fixtures/vmlinux.c stands in for the kernel.
  */
 #include <string.h>
 
@@ -19,20 +20,21 @@ static void placed(struct test *t)
 	expect_locations_in(kernel(t), t->data);
 }
 
+/* The compiler gives the symbol of the static variable a suffix. */
 static void globals(struct test *t)
 {
+	const char *request = "schedule:6 switches queue.tail queue.slots[3] queue.total[1] "
+			      "current_queue->tail name=queue.name:string banner=banner:string";
+	const char *arguments = "switches=@switches*+0:s16 tail=@queue+4:s32 slots=@queue+14:*16 "
+				"total=+8(@queue+16):s64 tail=+4(@current_queue+0):s32 "
+				"name=@queue+24:string banner=+0(@banner+0):string";
+
 	expect_events(
-		kernel(t),
-		LIST("-D",
-		     "schedule:6 switches queue.tail queue.slots[3] queue.total[1] current_queue->tail "
-		     "name=queue.name:string banner=banner:string"),
-		EVENTS(WANTED(
-			"probe:schedule_L6", "schedule:6",
-			"switches=@switches*+0:s16 tail=@queue+4:s32 slots=@queue+14:*16 total=+8(@queue+16):s64 "
-			"tail=+4(@current_queue+0):s32 name=@queue+24:string banner=+0(@banner+0):string")));
+		kernel(t), LIST("-D", request),
+		EVENTS({ "probe:schedule_L6", .at = LIST("schedule:6"), .arguments = arguments }));
 }
 
-/* By default, what exports leave behind is held back. */
+/* "--externs -V" shows these, and by default holds back what exports leave behind. */
 static void externs(struct test *t)
 {
 	expect_variables(
@@ -70,19 +72,20 @@ static void bootconfig(struct test *t)
 				 "--bootconfig prints %s", lines.items[i]);
 		}
 	}
-	check_wanted(s, outcome, text_string(&definitions),
-		     EVENTS(WANTED("probe:tick*", "tick"),
-			    WANTED("probe:named", "schedule:6", "tail=@queue+4:s32 $stack")));
+	check_printed(s, outcome, text_string(&definitions),
+		      EVENTS({ "probe:tick*", .at = LIST("tick") },
+			     { "probe:named", .at = LIST("schedule:6"),
+			       .arguments = "tail=@queue+4:s32 $stack" }));
 }
-
-#define KERNEL .needs = NEED_PERF_DWARF, .in_build = "gcc-O2-gold-nopie"
 
 const struct test_case cases[] = {
 	{ "points", placed,
-	  LIST("schedule", "schedule:6", "tick", "tick:3", "enqueue", "enqueue:3"), KERNEL },
-	{ "init", placed, LIST("start_kernel", "start_kernel:3"), KERNEL },
-	{ "globals", globals, KERNEL },
-	{ "externs", externs, KERNEL },
-	{ "bootconfig", bootconfig, KERNEL },
+	  LIST("schedule", "schedule:6", "tick", "tick:3", "enqueue", "enqueue:3"),
+	  .needs = NEED_PERF_DWARF, .in_build = "gcc-O2-gold-nopie" },
+	{ "init", placed, LIST("start_kernel", "start_kernel:3"), .needs = NEED_PERF_DWARF,
+	  .in_build = "gcc-O2-gold-nopie" },
+	{ "globals", globals, .needs = NEED_PERF_DWARF, .in_build = "gcc-O2-gold-nopie" },
+	{ "externs", externs, .needs = NEED_PERF_DWARF, .in_build = "gcc-O2-gold-nopie" },
+	{ "bootconfig", bootconfig, .needs = NEED_PERF_DWARF, .in_build = "gcc-O2-gold-nopie" },
 	{},
 };

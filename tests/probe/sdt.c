@@ -2,42 +2,54 @@
 /*
  * An SDT marker fires as often as the program reaches it, at each of its locations and with its
  * arguments. One behind a semaphore is reached only if perf has the kernel raise that semaphore,
- * and no other. Markers are found through the build-id cache, by name or by wildcard.
+ *and no other. Each topic below is a marker whose hits and arguments fixtures/sdt.c prints. After
+ *
+ *	perf probe -x COPY -a %sdt_TAG:TOPIC_TAG
+ *	perf record -e EVENT COPY
+ *
+ * "perf script -F event,trace" must print the same. TAG stands for a name unique to the run.
+ *
+ * The other cases find markers by name, by wildcard, and through the build-id cache.
  */
 #include "probetest.h"
 
-#define SITES "sdt_TAG:sites_TAG sdt_TAG:sites_TAG"
-#define SEMAPHORE "sdt_TAG:semaphore_TAG"
+#include "arguments.h"
 
-static const struct topic topics[] = {
+static const struct wanted_event sites = { "sdt_TAG:sites_TAG", .probes = 2 };
+static const struct wanted_event semaphore = { .name = "sdt_TAG:semaphore_TAG" };
+
+static const struct test_case topics[] = {
 	/* Linkers differ in how far the semaphore's address is from its offset. */
-	{ "semaphore", "gcc-O0 gcc-O2-gold-nopie gcc-O2-lld-dwarf4 clang-O0-gold stripped user" },
-	{ "sites", "gcc-O0 gcc-O2-gold-nopie" },
-	{ "constant", "gcc-O0" },
-	{}
+	{ "semaphore",
+	  .builds = "gcc-O0 gcc-O2-gold-nopie gcc-O2-lld-dwarf4 clang-O0-gold stripped user" },
+	{ "sites", .builds = "gcc-O0 gcc-O2-gold-nopie" },
+	{ "constant", .builds = "gcc-O0" },
+	{},
 };
 
 static void are_defined(struct test *t)
 {
-	if (need_tracefs_readme(t))
-		expect_steps(probe_copy(t, "sdt", ""),
-			     STEPS({ LIST("-D", "%sites_TAG"), ACCEPTED, SITES },
-				   { LIST("-D", "%sdt_TAG:s*"), ACCEPTED, SITES " " SEMAPHORE },
-				   { LIST("-D", "%sdt_other:sites_TAG"), REFUSED, NULL },
-				   { LIST("-D", "%sdt_TAG:absent_TAG"), REFUSED, NULL }));
+	const struct probe_session *s = need_tracefs_readme(t) ? probe_copy(t, "sdt", "") : NULL;
+
+	expect_events(s, LIST("-D", "%sites_TAG"), EVENTS(sites));
+	expect_events(s, LIST("-D", "%sdt_TAG:s*"), EVENTS(sites, semaphore));
+	expect_refused(s, LIST("-D", "%sdt_other:sites_TAG"));
+	expect_refused(s, LIST("-D", "%sdt_TAG:absent_TAG"));
 }
 
+/* These commands have no -x. */
 static void come_from_cache(struct test *t)
 {
 	const struct probe_session *s = probe_copy(t, "sdt", "");
 
-	if (s &&
-	    perf_succeeded(t, run_perf(t, &s->perf, LIST("buildid-cache", "--add", s->copy->path)),
-			   "perf buildid-cache"))
-		expect_steps(s, STEPS({ LIST("sdt_TAG:sites_TAG"), ACCEPTED, SITES },
-				      { LIST("sdt_TAG:sites_TAG"), REFUSED, NULL },
-				      { LIST(SEMAPHORE), ACCEPTED, SITES " " SEMAPHORE },
-				      { LIST("--del", SEMAPHORE), ACCEPTED, SITES }));
+	if (!s ||
+	    !perf_succeeded(t, run_perf(t, &s->perf, LIST("buildid-cache", "--add", s->copy->path)),
+			    "perf buildid-cache"))
+		return;
+	expect_events(s, LIST("sdt_TAG:sites_TAG"), EVENTS(sites));
+	expect_refused(s, LIST("sdt_TAG:sites_TAG"));
+	expect_events(s, LIST("sdt_TAG:semaphore_TAG"), EVENTS(sites, semaphore));
+	expect_events(s, LIST("--del", "sdt_TAG:semaphore_TAG"), EVENTS(sites));
 }
 
 /* The kernel puts the semaphore after the file and the offset. */
@@ -46,12 +58,12 @@ static void is_listed(struct test *t)
 	const struct probe_session *s = probe_copy(t, "sdt", "");
 	const struct outcome *list;
 
-	if (!expect_steps(s, STEPS({ LIST("%semaphore_TAG"), ACCEPTED, SEMAPHORE })))
+	if (!expect_events(s, LIST("%semaphore_TAG"), EVENTS(semaphore)))
 		return;
-	list = perf_probe(s, LIST("--list", SEMAPHORE));
+	list = perf_probe(s, LIST("--list", "sdt_TAG:semaphore_TAG"));
 	if (perf_succeeded(t, list, "perf probe --list"))
 		check_as(t,
-			 wildcard_match("*" SEMAPHORE " (on *@*sdt.c in */TAG*)\n",
+			 wildcard_match("*sdt_TAG:semaphore_TAG (on *@*sdt.c in */TAG*)\n",
 					name_abbreviate(s->copy, list->out)),
 			 "list.file", "--list does not show the marker's source and file\n%s",
 			 list->out);

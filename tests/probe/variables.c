@@ -1,32 +1,47 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * perf probe -V agrees with the DWARF: at the entry of a function, in each inlined copy and on each
- * line, it shows with their types the variables that are in scope and have a location there.
+ * "perf probe -x FIXTURE -s SOURCES -V POINT" agrees with the DWARF: at the entry of a function, in
+ * each inlined copy and on each line, it shows with their types the variables that are in scope and
+ * have a location there, and no others. struct vars_options stands for --range, --externs and
+ * --filter.
  */
 #include "probetest.h"
 
-/* Past the end of locals(), whose blocks and lifetimes begin and end on its lines. */
-#define LAST_LINE 40
+#include "points.h"
 
 static void at_points(struct test *t)
 {
 	expect_variables(probe_fixture(t, "data"), t->data, (struct vars_options){});
 }
 
-static void on_lines(struct test *t)
+/* Each line of locals() that has code of its own. Blocks and lifetimes begin and end on them. */
+static const char *const *lines_of_locals(const struct probe_session *s)
 {
-	const struct probe_session *s = probe_fixture(t, "data");
-	struct strings lines = { .pool = t->pool };
+	const struct resolution *locals = resolve_existing(s, "locals");
+	struct strings lines = { .pool = s ? s->t->pool : NULL };
 
-	for (unsigned int line = 1; line <= LAST_LINE; line++) {
-		const char *point = pool_printf(t->pool, "locals:%u", line);
+	for (unsigned int line = 1; locals && line <= 40; line++) {
+		const char *point = pool_printf(lines.pool, "locals:%u", line);
 		const struct resolution *resolved = resolve_point(s, point);
 
 		if (resolved && resolved->acceptance == MUST_ACCEPT && !resolved->shared)
 			strings_add(&lines, point);
 	}
-	expect_variables(s, lines.items,
-			 (struct vars_options){ .ranges = equal(t->data, "--range") });
+	return lines.items;
+}
+
+static void on_lines(struct test *t)
+{
+	const struct probe_session *s = probe_fixture(t, "data");
+
+	expect_variables(s, lines_of_locals(s), (struct vars_options){});
+}
+
+static void ranges_on_lines(struct test *t)
+{
+	const struct probe_session *s = probe_fixture(t, "data");
+
+	expect_variables(s, lines_of_locals(s), (struct vars_options){ .ranges = true });
 }
 
 static void everywhere(struct test *t)
@@ -65,24 +80,28 @@ static void filtered(struct test *t)
 						.passes = LIST("far_s32", "far_pointer", "s8") });
 }
 
-#define ON(rows) .needs = NEED_PERF_DWARF, .builds = rows
-
 const struct test_case cases[] = {
 	{ "entries", at_points,
 	  LIST("scalars", "others", "members", "locals", "constants", "inlined", "careless"),
-	  ON("gcc-O0 gcc-O2 gcc-O2-gold-nopie gcc-O2-lld-dwarf4 clang-O0-gold clang-O2-nopie-lld "
-	     "clang-O2-fp-dwarf4 buildid user") },
-	{ "lines", on_lines,
-	  ON("gcc-O0 gcc-O0-nopie-dwarf4 gcc-O2 gcc-O2-lld-dwarf4 gcc-O2-debugframe "
-	     "clang-O0-static-lld clang-O2-fp-dwarf4 compressed user") },
-	{ "every-point", everywhere, ON("gcc-O0 gcc-O2 clang-O2-fp-dwarf4") },
-	{ "block-range", in_blocks, ON("gcc-O0") },
-	{ "range", on_lines, "--range", ON("gcc-O2 gcc-O2-lld-dwarf4") },
-	{ "inlined-range", odd_ranges, "inlined:3", ON("gcc-O0-nopie-dwarf4") },
-	{ "cold-range", odd_ranges, "hotcold", ON("gcc-O2-gold-nopie") },
-	{ "alias", at_points, LIST("nickname"), ON("gcc-O0") },
-	{ "void-pointer", at_points, LIST("narrow"), ON("gcc-O0") },
-	{ "externs", externs, ON("gcc-O0 clang-O2-fp-dwarf4") },
-	{ "filter", filtered, ON("gcc-O2") },
-	{}
+	  .needs = NEED_PERF_DWARF,
+	  .builds =
+		  "gcc-O0 gcc-O2 gcc-O2-gold-nopie gcc-O2-lld-dwarf4 clang-O0-gold clang-O2-nopie-lld "
+		  "clang-O2-fp-dwarf4 buildid user" },
+	{ "lines", on_lines, .needs = NEED_PERF_DWARF,
+	  .builds = "gcc-O0 gcc-O0-nopie-dwarf4 gcc-O2 gcc-O2-lld-dwarf4 gcc-O2-debugframe "
+		    "clang-O0-static-lld clang-O2-fp-dwarf4 compressed user" },
+	{ "every-point", everywhere, .needs = NEED_PERF_DWARF,
+	  .builds = "gcc-O0 gcc-O2 clang-O2-fp-dwarf4" },
+	{ "block-range", in_blocks, .needs = NEED_PERF_DWARF, .builds = "gcc-O0" },
+	{ "range", ranges_on_lines, .needs = NEED_PERF_DWARF,
+	  .builds = "gcc-O2 gcc-O2-lld-dwarf4" },
+	{ "inlined-range", odd_ranges, "inlined:3", .needs = NEED_PERF_DWARF,
+	  .builds = "gcc-O0-nopie-dwarf4" },
+	{ "cold-range", odd_ranges, "hotcold", .needs = NEED_PERF_DWARF,
+	  .builds = "gcc-O2-gold-nopie" },
+	{ "alias", at_points, LIST("nickname"), .needs = NEED_PERF_DWARF, .builds = "gcc-O0" },
+	{ "void-pointer", at_points, LIST("narrow"), .needs = NEED_PERF_DWARF, .builds = "gcc-O0" },
+	{ "externs", externs, .needs = NEED_PERF_DWARF, .builds = "gcc-O0 clang-O2-fp-dwarf4" },
+	{ "filter", filtered, .needs = NEED_PERF_DWARF, .builds = "gcc-O2" },
+	{},
 };

@@ -2,9 +2,9 @@
 /*
  * The readers of perf probe --list and -V, of perf script's arguments, and of a fixture's values.
  */
-#include "fixture/values.h"
+#include "../probe/values.h"
 #include "run/program.h"
-#include "perf/fields.h"
+#include "../probe/fields.h"
 #include "perf/probe_list.h"
 #include "perf/probe_vars.h"
 

@@ -1,16 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "probe/arguments.h"
+#include "arguments.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#include "command/recipe.h"
-#include "probe/definitions.h"
-#include "probe/tags.h"
-
 struct argument_case {
 	const char *program, *topic;
-	const struct topic *all;
+	/* The topics that share its recording, with this one. */
+	struct strings all;
 	enum printer printer;
 };
 
@@ -18,7 +15,7 @@ struct argument_case {
 struct subject {
 	struct test *t;
 	const struct probe_session *s;
-	const struct recorded_probe *probe;
+	const struct topic_probe *probe;
 	/* What is in scope at each of its locations. None for a marker. */
 	struct variables *scopes;
 	size_t nr_scopes;
@@ -202,7 +199,7 @@ static void check_value(const struct subject *sub, const struct reported_value *
 
 static void check_samples(const struct subject *sub)
 {
-	const struct recorded_probe *probe = sub->probe;
+	const struct topic_probe *probe = sub->probe;
 	struct test *t = sub->t;
 
 	if (!check_as(
@@ -225,86 +222,60 @@ static void check_samples(const struct subject *sub)
 	}
 }
 
-static bool is_in_build(struct pool *pool, const struct topic *topic, const struct build *build)
-{
-	return list_has(split(pool, topic->builds, " ").items, build->name);
-}
-
-static const struct value_recording *recording_of(struct test *t, const struct argument_case *c)
-{
-	/* A reproducer should have no probe that it does not need. */
-	const char *wanted = t->reproducing ? c->topic : "*";
-	const void **known = memo(t, "values %s %p %d %s", fixture_path(t, c->program),
-				  (const void *)c->all, c->printer, wanted);
-	struct strings topics = { .pool = t->pool };
-	const struct probe_session *s;
-
-	if (*known)
-		return *known;
-	for (const struct topic *topic = c->all; topic->name; topic++)
-		if (is_in_build(t->pool, topic, t->build) && wildcard_match(wanted, topic->name))
-			strings_add(&topics, topic->name);
-	s = probe_copy(t, c->program, "");
-	return *known = s ? record_values(s, topics.items, c->printer) : NULL;
-}
-
-static bool ran_well(struct test *t, const struct outcome *outcome, const char *who)
-{
-	return !outcome || (check_perf(t, outcome, who, NULL) && perf_succeeded(t, outcome, who));
-}
-
 static void arguments_are_right(struct test *t)
 {
 	const struct argument_case *c = t->data;
-	const struct value_recording *r = recording_of(t, c);
-	struct subject sub = { .t = t };
+	/* A reproducer should have no probe that it does not need. */
+	const struct topic_probes *all = add_topic_probes(
+		t, c->program, t->reproducing ? LIST(c->topic) : c->all.items, c->printer);
+	struct topic_probe probe = { 0 };
+	struct subject sub = { .t = t, .probe = &probe };
 
-	if (!r)
+	if (!all)
 		return;
-	sub.s = r->s;
-	for (sub.probe = r->probes; !equal(sub.probe->topic, c->topic);)
-		sub.probe++;
-	if (!sub.probe->added.outcome) {
-		fail_as(t, r->error_kind, "%s", r->error);
+	sub.s = all->s;
+	for (size_t i = 0; !equal(probe.topic, c->topic); i++)
+		probe = all->items[i];
+	check_outcome(sub.s, probe.added.outcome, NULL);
+	if ((probe.event && !record_topic(all, &probe, c->printer)) || !look_up_point(&sub))
 		return;
-	}
-	check_outcome(r->s, sub.probe->added.outcome, NULL);
-	if (sub.probe->event &&
-	    (!ran_well(t, r->recorded, c->printer == PRINT_SCRIPT ? "perf record" : "perf trace") ||
-	     !ran_well(t, r->printed, "perf script") ||
-	     !check_as(t, !r->error, r->error_kind, "%s", r->error)))
-		return;
-	if (!look_up_point(&sub))
-		return;
-	if (!sub.probe->event) {
+	if (!probe.event) {
 		check_refusal(&sub);
 		return;
 	}
-	for (size_t i = 0; i < sub.probe->added.count; i++)
-		check_types(&sub, &sub.probe->added.items[i]);
+	for (size_t i = 0; i < probe.added.count; i++)
+		check_types(&sub, &probe.added.items[i]);
 	check_samples(&sub);
 }
 
-void add_argument_cases(struct suite *suite, const char *program, const struct topic *topics,
+void add_argument_cases(struct suite *suite, const char *program, const struct test_case *topics,
 			enum printer printer)
 {
 	struct pool *pool = suite_pool(suite);
+	const size_t first = suite->count;
+	struct test_case *rows = NULL;
+	size_t count = 0;
 
-	for (const struct build *const *build = suite_builds(suite); *build; build++) {
-		for (const struct topic *topic = topics; topic->name; topic++) {
-			const struct argument_case data = { program, topic->name, topics, printer };
-			const struct test_case c = {
-				.run = arguments_are_right,
-				.needs = NEED_PERF_DWARF | NEED_UPROBES |
-					 (printer == PRINT_SCRIPT ? 0 : NEED_PERF_TRACE),
-				.build = *build,
-				.data = pool_copy(pool, &data, sizeof(data)),
-			};
+	for (; topics->name; topics++)
+		*PUSH(pool, rows, count) = (struct test_case){
+			.name = pool_printf(pool, "%sBUILD.%s",
+					    printer == PRINT_SCRIPT ? "" : "trace.", topics->name),
+			.run = arguments_are_right,
+			.data = topics->name,
+			.needs = NEED_PERF_DWARF | NEED_UPROBES |
+				 (printer == PRINT_SCRIPT ? 0 : NEED_PERF_TRACE),
+			.builds = topics->builds,
+		};
+	*PUSH(pool, rows, count) = (struct test_case){};
+	add_cases(suite, rows);
+	/* Each case trades the name of its topic for all that it needs. */
+	rows = pool_copy(pool, suite->cases, suite->count * sizeof(*rows));
+	for (size_t i = first; i < suite->count; i++) {
+		struct argument_case data = { program, rows[i].data, { .pool = pool }, printer };
 
-			if (is_in_build(pool, topic, *build))
-				add_case(suite, c, "%s%s.%s",
-					 printer == PRINT_SCRIPT ? "" : "trace.", (*build)->name,
-					 topic->name);
-		}
+		for (size_t j = first; j < suite->count; j++)
+			if (rows[j].build == rows[i].build)
+				strings_add(&data.all, rows[j].data);
+		suite->cases[i].data = pool_copy(pool, &data, sizeof(data));
 	}
 }

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Reads the arguments of probe events from `perf script -F event,trace` and from `perf trace`. */
-#ifndef PERF_FIELDS_H
-#define PERF_FIELDS_H
+#ifndef PROBE_FIELDS_H
+#define PROBE_FIELDS_H
 
-#include "base/pool.h"
+#include "probetest.h"
 
 struct field {
 	/* A string keeps its quotes. */

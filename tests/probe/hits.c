@@ -1,13 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "probe/hits.h"
+#include "hits.h"
 
 #include <string.h>
-
-#include "fixture/report.h"
-#include "command/recipe.h"
-#include "perf/record.h"
-#include "probe/events.h"
-#include "probe/tags.h"
 
 struct counted {
 	const struct resolution *resolved;
@@ -22,13 +16,15 @@ static bool add_counted(const struct probe_session *s, const struct self_report 
 	const char *suffix = strchrnul(glob, '%');
 	const char *stem = pool_strndup(pool, glob, (size_t)(suffix - glob));
 	const struct report_line *line = report->lines, *end = line + report->count;
+	struct strings others = { .pool = pool };
 	const struct definitions *added;
 	const char *point;
 
-	while (line < end && !wildcard_match(stem, reported(line, "point") ?: ""))
-		line++;
+	for (; line < end && !wildcard_match(stem, reported(line, "point") ?: ""); line++)
+		strings_add(&others, reported(line, "point") ?: "");
 	if (line == end)
-		return fail_as(s->t, HARNESS_ERROR, "the fixture does not count %s", stem);
+		return fail_as(s->t, HARNESS_ERROR, "the fixture does not count '%s'%s", stem,
+			       nearest_name(pool, stem, others.items));
 	point = pool_printf(pool, "%s%s", reported(line, "point"), suffix);
 	added = expect_added(s, point, pool_printf(pool, "TAG:at%zu_TAG", number), false);
 	if (!added)
@@ -79,18 +75,18 @@ static void check_hits(const struct probe_session *s, const struct counted *coun
 static const char *record_samples(const struct probe_session *s, const char *const *events,
 				  const char *output)
 {
-	const struct perf_recording recording = { .events = events,
-						  .workload = LIST(s->copy->path) };
-	struct test *t = s->t;
-	const struct outcome *outcome =
-		run_perf(t, &s->perf, perf_recording_args(t->pool, &recording));
+	const struct route route = { .source = SCRIPT,
+				     .unwinder = NO_CHAINS,
+				     .script_options = LIST("-F", "event,ip,sym") };
+	const struct workload workload = { .events = events,
+					   .argv = LIST(s->copy->path),
+					   .perf = &s->perf };
+	const struct observation *seen = observe(s->t, &route, &workload);
 
-	if (!perf_succeeded(t, outcome, "perf record") ||
-	    !check_as(t, equal(outcome->out, output), "probe.corrupts",
-		      "probes changed the output"))
+	if (!seen || !check_as(s->t, equal(seen->output, output), "probe.corrupts",
+			       "probes changed the output"))
 		return NULL;
-	outcome = run_perf(t, &s->perf, LIST("script", "-i", PERF_DATA, "-F", "event,ip,sym"));
-	return perf_succeeded(t, outcome, "perf script") ? outcome->out : NULL;
+	return seen->text;
 }
 
 void expect_hits(const struct probe_session *s, const char *const *globs)

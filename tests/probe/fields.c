@@ -1,9 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "perf/fields.h"
+#include "fields.h"
 
 #include <string.h>
-
-#include "base/text.h"
 
 /* Strings are not escaped, so one ends at the first quote that ends a word. 0 if it never does. */
 static size_t value_length(const char *value, const char *separator)

@@ -3,7 +3,7 @@
 #ifndef PROBE_HITS_H
 #define PROBE_HITS_H
 
-#include "probe/session.h"
+#include "probetest.h"
 
 /*
  * The private copy reports "count point=POINT hits=N". For each of the @globs, which may end in
