@@ -89,7 +89,7 @@ select_program() {
 search() {
 	if [ -n "$stop" ]; then
 		known=$(field "$1" 3)
-		[ -z "$known" ] || suite "$1" "$known" || [ -z "$(failures)" ] || return
+		[ -z "$known" ] || suite "$1" $stop "$known" || [ -z "$(failures)" ] || return
 		[ "$subject" = perf ] || suite "$1" $stop kernel fetch 'uprobe_*' 'kprobe_*' || return
 	fi
 	suite "$1" $stop $scope
