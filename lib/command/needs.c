@@ -113,7 +113,7 @@ static bool has_debug_files(struct test *t, const char *root)
 static bool have_own_debug_files(struct test *t, unsigned int needs)
 {
 	const void **bound = memo(t, "debug files");
-	const char *own = fixture_path(t, "debug");
+	const char *own = t->build ? pool_printf(t->pool, "%s/debug", t->build->dir) : "";
 
 	if (*bound)
 		return true;
