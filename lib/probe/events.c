@@ -275,14 +275,13 @@ static bool check_named(const struct call *call, const struct definitions *defin
 		name_abbreviate(call->s->copy, pool_printf(t->pool, "%s%s", call->outcome->out,
 							   call->outcome->err));
 	const struct strings words = split(t->pool, said, " \t\n");
-	const struct strings probes = probe_words(call->s, defined),
-			     kept = probe_words(call->s, others);
+	const struct strings kept = probe_words(call->s, others);
 	bool ok = true;
 
 	for (size_t i = 0; i < defined->count; i++) {
 		const char *event = event_of(call->s, &defined->items[i]);
 
-		if (!list_has(kept.items, probes.items[i]))
+		if (!list_has(kept.items, probe_word(t->pool, event, defined->items[i].at_return)))
 			ok &= check_as(t, list_has(words.items, event),
 				       tagged(t, "event.silent", call->tags),
 				       "%s: says nothing of %s\n%s", call->text, event, said);
@@ -330,14 +329,15 @@ static bool expect_call(const struct probe_session *s, const char *const *args, 
 			const struct wanted_event *wanted)
 {
 	static const struct definitions none;
-	const struct definitions *before =
-		s && reads_events(args) ? kernel_definitions(s, "*") : &none;
+	const struct definitions *before = &none;
 	const struct definitions *after;
 	const struct outcome *outcome;
 	struct call call;
 	bool ok;
 
-	if (!before)
+	if (s && reads_events(args))
+		before = kernel_definitions(s, "*");
+	if (!s || !before)
 		return false;
 	/* If the case is about where the probes are, a refusal is one of the probe point. */
 	if (ending == ACCEPTED && wanted && wanted->at)

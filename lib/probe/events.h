@@ -17,15 +17,17 @@ struct wanted_event {
 	 * <NAME> is where the DWARF has that variable at the probe, such as %di or -24(%bp).
 	 */
 	const char *arguments;
-	bool any_order;
 	/* With @at: the session of its file, if that is another one. */
 	const struct probe_session *in;
 
-	/* Without @at: another name that will do, and the type and number (by default 1) of probes.
+	/* Without @at: another name that will do, and the number (by default 1) and type of probes.
 	 */
 	const char *or_name;
-	bool at_return;
 	unsigned int probes;
+	bool at_return;
+
+	/* The order of the @arguments is the compiler's. */
+	bool any_order;
 };
 
 #define EVENTS(...) ((const struct wanted_event[]){ __VA_ARGS__, { 0 } })

@@ -228,13 +228,14 @@ static void arguments_are_right(struct test *t)
 	/* A reproducer should have no probe that it does not need. */
 	const struct topic_probes *all = add_topic_probes(
 		t, c->program, t->reproducing ? LIST(c->topic) : c->all.items, c->printer);
-	struct topic_probe probe = { 0 };
+	struct topic_probe probe;
 	struct subject sub = { .t = t, .probe = &probe };
 
 	if (!all)
 		return;
 	sub.s = all->s;
-	for (size_t i = 0; !equal(probe.topic, c->topic); i++)
+	probe = *all->items;
+	for (size_t i = 1; !equal(probe.topic, c->topic); i++)
 		probe = all->items[i];
 	check_outcome(sub.s, probe.added.outcome, NULL);
 	if ((probe.event && !record_topic(all, &probe, c->printer)) || !look_up_point(&sub))

@@ -14,7 +14,7 @@
  * There must be a sample for each hit, with those values under their names, widths and signs.
  *
  * Each recorded event costs the kernel a teardown, so a topic runs only in the builds that differ
- *in what it depends on.
+ * in what it depends on.
  */
 #include "probetest.h"
 

@@ -7,7 +7,7 @@
  *	perf probe -x methods -s SOURCES --demangle -D POINT
  *
  * prints a probe at each copy of that code that the symbols and the DWARF have, and at no other
- *address. methods_bare is the same program without DWARF.
+ * address. methods_bare is the same program without DWARF.
  */
 #include <limits.h>
 

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Probe points, lines and variables are right in nested inlined functions, in every version and
- *form of DWARF that the compilers write. A row names a build of fixtures/nested.c, or gives the
- *points.
+ * form of DWARF that the compilers write. A row names a build of fixtures/nested.c, or gives the
+ * points.
  *
  *	perf probe -x PROGRAM -s SOURCES -D POINT	has a probe in each copy that the DWARF has
  *	perf probe -x PROGRAM -s SOURCES -V POINT	shows the variables that it has there
@@ -32,7 +32,10 @@ static void inlined_and_not(struct test *t)
 	expect_locations(t, "nested", LIST("guest"));
 }
 
-/* middle() and inner() begin at one address. Each has only its own. */
+/*
+ * middle() and inner() begin at one address, and each has only its own parameters. The type of
+ * the pointer depends on the compiler, and on what perf knows of the kernel.
+ */
 static void parameters(struct test *t)
 {
 	const struct wanted_event wanted[] = {
@@ -40,7 +43,7 @@ static void parameters(struct test *t)
 		  .any_order = true },
 		{ "*:b*", .at = LIST("inner"), .arguments = "depth=<depth>:s64" },
 		{ "*:c*", .at = LIST("host:8"),
-		  .arguments = "depth=<depth>:s64 step=<step>:*64 i=<i>:s32 round=<round>:s64",
+		  .arguments = "depth=<depth>:s64 step=<step>* i=<i>:s32 round=<round>:s64",
 		  .any_order = true },
 		{ "*:d*", .at = LIST("middle:8"), .arguments = "local=<local>:s64 own=<own>:s64" },
 		{},

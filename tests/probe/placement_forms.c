@@ -2,8 +2,7 @@
 /*
  * "perf probe -x place -s SOURCES -D POINT" is right about the less usual ways to name a probe
  * point or a file: patterns with several matches, an alias with an offset, a file with symbols
- * only,
- * --no-inlines, and a path that is relative or a link.
+ * only, --no-inlines, and a path that is relative or a link.
  *
  * It must print a probe at each copy of the code that the symbols and the DWARF have, and at no
  * other address. In a table of meanings, the text must give the probes of the points beside it.

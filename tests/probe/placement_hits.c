@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Probes that perf probe really adds reach the kernel where the DWARF says, and fire as often as
- *the program, by its own count, passes their points. For the points of a row:
+ * the program, by its own count, passes their points. For the points of a row:
  *
  *	perf probe -x place --add EVENT=POINT
  *	perf record -e EVENT... place && perf script -F event,ip,sym

@@ -110,7 +110,7 @@ static void lazy_call(struct test *t)
 		      EVENTS({ "*:e", .at = LIST("in_loop:3") }));
 }
 
-/* Here and below, -D accepts the first text, and refuses each of the others. */
+/* With expect_only_first(), -D accepts the first text, and refuses each of the others. */
 static void lazy_no_match(struct test *t)
 {
 	expect_only_first(probe_fixture(t, "place"), "-D", LIST("walk;*sink*", "walk;*absent*"));

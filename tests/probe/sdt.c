@@ -2,7 +2,7 @@
 /*
  * An SDT marker fires as often as the program reaches it, at each of its locations and with its
  * arguments. One behind a semaphore is reached only if perf has the kernel raise that semaphore,
- *and no other. Each topic below is a marker whose hits and arguments fixtures/sdt.c prints. After
+ * and no other. Each topic below is a marker whose hits and arguments fixtures/sdt.c prints. After
  *
  *	perf probe -x COPY -a %sdt_TAG:TOPIC_TAG
  *	perf record -e EVENT COPY
