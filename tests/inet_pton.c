@@ -1,66 +1,86 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * A probe on libc's inet_pton() fires under ping, and its backtrace leads back to ping as far as
- * the CFI allows. pinglike, a small program that looks an address up as ping does, has the names
- * that ping lacks.
+ * A probe on libc's inet_pton() fires under ping, and its backtrace leads back to ping:
+ *
+ *	perf probe -x /lib/.../libc.so.6 -a inet_pton
+ *	perf record --call-graph dwarf -e probe_libc:inet_pton ping -6 -c 1 ::1
+ *	perf script
+ *
+ * A row makes a case for each route: perf script, perf trace and our own recorder, each with
+ * frame pointers and with DWARF. Besides matching the pattern below, the chain must have just the
+ * frames that the CFI of this libc and this ping allows. If those end before ping, so may the
+ *match.
  */
 #include "probetest.h"
 
-struct variant {
-	/* The frame that the chain must arrive at; by default, any in the program. */
-	const char *caller;
-	uint16_t max_stack;
-	/* perf probe, record and script, as a user types them. */
-	bool as_typed;
-};
-
-static const struct probe *add_with_perf(struct test *t, const char *libc)
+/* `*` is a wildcard, "@" gives the file, and a frame with "?" may be absent. */
+static void expect_backtrace(struct test *t, const struct route *route, const struct probe *probe,
+			     const char *const *argv, const char *caller)
 {
-	/* perf refuses an event name that any group has. */
-	const char *point = pool_printf(t->pool, "%s:%s=inet_pton", t->group, t->group);
-	const struct probe *probe;
+	const struct workload workload = { .probes = PROBES(probe), .argv = argv };
+	const char *program = base_name(real_path(t->pool, argv[0]));
+	const char *in_program = pool_printf(t->pool, "%s@%s", caller, program);
 
-	if (!perf_succeeded(t, run_perf(t, test_perf(t), LIST("probe", "-x", libc, "-a", point)),
-			    "perf probe"))
-		return NULL;
-	probe = probe_find(t->pool, t->group, t->group);
-	return must(t, probe && !probe_hold(t->pool, probe)) ? probe : NULL;
+	/* A walk of frame pointers skips the probed function's caller, and some pings need none. */
+	expect_lookups(t, route, &workload, LIST("*inet_pton", "*getaddrinfo?", in_program),
+		       route->max_stack);
 }
 
-static void reaches_program(struct test *t)
+/* pinglike looks an address up as ping does, and has the symbols that ping lacks. */
+static void expect_caller(struct test *t, const struct route *route, const char *caller)
 {
-	const struct variant *variant = t->data;
 	const char *const *argv = t->build ? LIST(fixture_path(t, "pinglike")) : ping_command(t);
 	const char *libc = argv ? test_libc(t, argv[0], "inet_pton") : NULL;
-	struct route *route = test_route(t);
-	const struct probe *probe;
-	const char *caller;
+	const struct probe *probe =
+		libc ? test_probe_function(t, "inet_pton", libc, "inet_pton", false) : NULL;
 
-	if (!libc)
-		return;
-	route->max_stack = variant->max_stack;
-	route->without = variant->as_typed ? EXTRA_OPTIONS : 0;
-	probe = variant->as_typed ? add_with_perf(t, libc) :
-				    test_probe_function(t, "inet_pton", libc, "inet_pton", false);
-	caller = pool_printf(t->pool, "%s@%s", variant->caller ?: "*",
-			     base_name(real_path(t->pool, argv[0])));
-	/* A walk of frame pointers skips the probed function's caller, and some pings need none. */
-	expect_lookups(t, route, &(struct workload){ .probes = PROBES(probe), argv },
-		       LIST("*inet_pton", "*getaddrinfo?", caller));
+	if (probe)
+		expect_backtrace(t, route, probe, argv, caller);
 }
 
-static const struct variant any = { 0 }, named = { .caller = "main" },
-			    stripped = { .caller = UNKNOWN };
-static const struct variant limited = { .max_stack = 3 }, as_typed = { .as_typed = true };
+static void reaches(struct test *t)
+{
+	expect_caller(t, t->route, t->data);
+}
 
-#define EVERY_ROUTE .routes = "*", .batch = "SOURCE"
+/* --max-stack 3 leaves the first three frames. */
+static void stops_at_three(struct test *t)
+{
+	struct route route = *t->route;
 
+	route.max_stack = 3;
+	expect_caller(t, &route, "*");
+}
+
+/* The other cases set the probe through tracefs, and give perf record options that save time. */
+static void as_typed(struct test *t)
+{
+	const struct route plain = { .source = SCRIPT,
+				     .unwinder = DWARF,
+				     .without = EXTRA_OPTIONS };
+	const char *const *ping = ping_command(t);
+	const char *libc = ping ? test_libc(t, ping[0], "inet_pton") : NULL;
+	const char *point = pool_printf(t->pool, "%s:%s=inet_pton", t->group, t->group);
+	const char *const *add = LIST("probe", "-x", libc, "-a", point);
+	const struct probe *probe;
+
+	if (!libc || !perf_succeeded(t, run_perf(t, test_perf(t), add), "perf probe"))
+		return;
+	probe = probe_find(t->pool, t->group, t->group);
+	if (must(t, probe && !probe_hold(t->pool, probe)))
+		expect_backtrace(t, &plain, probe, ping, "*");
+}
+
+/* A row with .in_build runs that build of pinglike, and the others run the system's ping. */
 const struct test_case cases[] = {
-	{ "ping", reaches_program, &any, NEED_PING, EVERY_ROUTE },
-	{ "named", reaches_program, &named, .in_build = "gcc-O2-fp", EVERY_ROUTE },
-	{ "stripped", reaches_program, &stripped, .in_build = "stripped", EVERY_ROUTE },
-	{ "ping-max-stack-3", reaches_program, &limited, NEED_PING, EVERY_ROUTE },
-	{ "named-max-stack-3", reaches_program, &limited, .in_build = "gcc-O2-fp", EVERY_ROUTE },
-	{ "ping-defaults", reaches_program, &as_typed, NEED_PING, .routes = "script.dwarf" },
+	{ "ping", reaches, "*", .needs = NEED_PING, .routes = "*", .batch = "SOURCE" },
+	{ "named", reaches, "main", .in_build = "gcc-O2-fp", .routes = "*", .batch = "SOURCE" },
+	{ "stripped", reaches, "[unknown]", .in_build = "stripped", .routes = "*",
+	  .batch = "SOURCE" },
+	{ "ping-max-stack-3", stops_at_three, .needs = NEED_PING, .routes = "*",
+	  .batch = "SOURCE" },
+	{ "named-max-stack-3", stops_at_three, .in_build = "gcc-O2-fp", .routes = "*",
+	  .batch = "SOURCE" },
+	{ "ping-defaults", as_typed, .needs = NEED_PING, .routes = "script.dwarf" },
 	{},
 };

@@ -114,8 +114,9 @@ void reproduce_chain(struct test *t, const struct route *route, const struct cha
 	for (const struct diff_row *at = diff->rows; at < diff->rows + diff->count; at++)
 		if (at->expected)
 			text_printf(&right, "%s%s%s", right.len ? "\n" : "",
-				    route->lines ? line_of(pool, &at->expected->frame) :
-						   at->expected->label,
+				    key_has(key, "frame.line") ?
+					    line_of(pool, &at->expected->frame) :
+					    at->expected->label,
 				    at->expected->optional ? ", or not" : "");
 	patterns = row ? too_few(pool, diff, row, key) : "*";
 	if (patterns && row && row->seen && !key_has(key, "frame.lost"))

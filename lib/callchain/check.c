@@ -60,7 +60,7 @@ static struct strings unwind_tags(const struct chain_findings *f, size_t depth)
 	const bool unwinds = is_unwound(f, depth);
 	struct strings tags = { .pool = f->pool };
 
-	if (depth >= frames_in_dump(f->route, &expected->stack))
+	if (depth >= frames_in_dump(f->route, expected))
 		strings_add(&tags, "dump-end");
 	strings_extend(&tags, LIST(expected->cause));
 	for (size_t i = 0; unwinds && i < depth; i++) {
@@ -176,7 +176,7 @@ static void check_rows(struct chain_findings *f, bool open_ended)
 	gap.end = end;
 	check_gap(f, gap);
 	if (gap.above && gap.first == end && expected->must_go_on && open_ended &&
-	    expected->stack.count < frames_in_dump(f->route, &expected->stack))
+	    expected->stack.count < frames_in_dump(f->route, expected))
 		add_finding(f, gap.above, "frame.lost chain-ends", expected->cause,
 			    "ends early, after %s", gap.above->expected->label);
 }

@@ -65,7 +65,7 @@ static void report_name(struct chain_findings *f, struct diff_row *row)
 /* perf prints a linkage name, never a plain one, and demangles it unless it is told not to. */
 static void check_spelling(struct chain_findings *f, struct diff_row *row)
 {
-	const bool raw = list_has(f->route->script_options, "--no-demangle");
+	const bool raw = f->expected->expect.mangled;
 	const char *seen = row->seen->symbol, *mangled = NULL, *key = "frame.name";
 
 	for (const char *const *name = row->expected->frame.linkage_names; name && *name; name++) {
@@ -105,8 +105,9 @@ static bool has_line_at(struct pool *pool, const struct pc *pc, const struct fra
 
 static bool may_ask_binutils(const struct chain_findings *f)
 {
-	return route_may_use(f->t, f->route, "lines-addr2line") ||
-	       route_may_use(f->t, f->route, "lines-libbfd");
+	const char *tags = route_key(f->t, f->route, "");
+
+	return key_has(tags, "lines-addr2line") || key_has(tags, "lines-libbfd");
 }
 
 static void check_line(struct chain_findings *f, struct diff_row *row)
@@ -204,7 +205,7 @@ void check_frame(struct chain_findings *f, struct diff_row *row)
 		add_finding(f, row, "frame.offset", NULL, "gives %s the offset 0x%" PRIx64,
 			    expected->label, seen->offset);
 	check_object(f, row);
-	if (f->route->lines)
+	if (f->expected->expect.lines)
 		check_line(f, row);
 }
 

@@ -14,38 +14,46 @@ struct depth {
 	size_t least, most;
 };
 
-static struct depth depth_of(const struct route *route, int surplus)
+/* The kernel applies its limit first, and then perf adds or drops the @surplus. */
+static size_t walked_depth(size_t limit, int surplus)
 {
+	limit = MIN(limit ?: SIZE_MAX, kernel_max_stack());
+	return limit > 1 ? limit + (size_t)surplus : limit;
+}
+
+static struct depth depth_of(const struct route *route, const struct expected_stack *expected)
+{
+	const struct expectation *expect = &expected->expect;
 	const size_t kernel = kernel_max_stack();
-	const size_t term = MIN(route->term_max_stack, kernel);
-	const bool by_script = route_limits_script(route) || route->script_options;
+	/* Without --max-stack, perf script may follow its manual or its own default. */
 	struct depth script = { MIN(kernel, SCRIPT_MAX_STACK), MAX(kernel, SCRIPT_MAX_STACK) };
-	size_t recorded = MIN(term ?: by_script ? kernel : route->max_stack ?: kernel, kernel);
+	size_t walked = walked_depth(expect->depth, expected->surplus);
 
 	if (route->source == NATIVE && route->unwinder == DWARF)
-		recorded = route->max_stack ?: CHAIN_LIMIT;
-	/* The kernel applies its limit before perf amends a chain. */
-	recorded += recorded > 1 ? (size_t)surplus : 0;
+		walked = expect->depth ?: CHAIN_LIMIT;
 	if (route->source != SCRIPT)
-		return (struct depth){ recorded, recorded };
-	if (by_script && route->max_stack)
-		script = (struct depth){ route->max_stack, route->max_stack };
-	else if (route->unwinder == FP)
-		script.most = recorded;
-	/* The event's limit is for the kernel's walk, so perf may unwind past it. */
+		return (struct depth){ walked, walked };
+	if (expect->depth && !expect->cut_by_kernel) {
+		script = (struct depth){ expect->depth, expect->depth };
+		walked = walked_depth(0, expected->surplus);
+	} else if (route->unwinder == FP) {
+		script.most = walked;
+	}
 	if (route->unwinder == DWARF)
-		return (struct depth){ MIN(term ?: script.least, script.least), script.most };
-	return (struct depth){ MIN(recorded, script.least), MIN(recorded, script.most) };
+		return (struct depth){ expect->least_depth ?: script.least, script.most };
+	return (struct depth){ MIN(walked, script.least), MIN(walked, script.most) };
 }
 
 /*
  * How many frames an unwinder can get out of the stack dump: at least, or with @at_most. A return
  * address lies somewhere in its callee's frame, or in a save area at the start of the caller's.
  */
-static size_t frames_dumped(const struct route *route, const struct stack *stack, bool at_most)
+static size_t frames_dumped(const struct route *route, const struct expected_stack *expected,
+			    bool at_most)
 {
+	const struct stack *stack = &expected->stack;
 	const uint64_t usual = route->source == NATIVE ? DEFAULT_DUMP_SIZE : PERF_DUMP_SIZE;
-	const uint64_t end = stack->pcs[0].stack_pointer + (route->dump_size ?: usual);
+	const uint64_t end = stack->pcs[0].stack_pointer + (expected->expect.dump_size ?: usual);
 
 	for (size_t i = 1;
 	     route->unwinder == DWARF && stack->pcs[0].stack_pointer && i < stack->count; i++)
@@ -55,9 +63,9 @@ static size_t frames_dumped(const struct route *route, const struct stack *stack
 	return SIZE_MAX;
 }
 
-size_t frames_in_dump(const struct route *route, const struct stack *stack)
+size_t frames_in_dump(const struct route *route, const struct expected_stack *expected)
 {
-	return frames_dumped(route, stack, false);
+	return frames_dumped(route, expected, false);
 }
 
 /* Only newer perfs add inlined frames to the kernel's chains, and none reads split DWARF. */
@@ -109,7 +117,7 @@ static void add_level(struct test *t, struct pool *pool, const struct route *rou
 	frame.off_by_one = chain.frames[chain.count - 1];
 	if (by_perf)
 		frame.off_by_one = frame_off_by_one(pool, *pc, &frame.off_by_one);
-	for (size_t i = route->no_inline ? chain.count - 1 : 0; i < chain.count; i++) {
+	for (size_t i = expected->expect.no_inline ? chain.count - 1 : 0; i < chain.count; i++) {
 		frame.frame = chain.frames[i];
 		frame.label = rule.stale ? "(any stale address)" : frame_text(pool, &frame.frame);
 		frame.optional = rule.optional ||
@@ -123,9 +131,9 @@ struct expected_frames expected_frames_of(struct test *t, struct pool *pool,
 					  const struct expected_stack *expected)
 {
 	const struct stack *stack = &expected->stack;
-	const struct depth depth = depth_of(route, expected->surplus);
-	const size_t most = MIN(depth.most, frames_dumped(route, stack, true));
-	const size_t least = MIN(depth.least, frames_in_dump(route, stack));
+	const struct depth depth = depth_of(route, expected);
+	const size_t most = MIN(depth.most, frames_dumped(route, expected, true));
+	const size_t least = MIN(depth.least, frames_in_dump(route, expected));
 	struct expected_frames frames = { .open_ended =
 						  expected->open_ended && stack->count < most };
 

@@ -20,8 +20,21 @@ struct entry_rule {
 	bool unwound;
 };
 
+/* What a test's options must do to a chain. All zeros say that they leave perf's defaults. */
+struct expectation {
+	/* A deeper stack is cut to so many physical frames. perf may also stop at @least_depth. */
+	uint16_t depth, least_depth;
+	/* It is not perf script that cuts it, so on some architectures that adds or drops one. */
+	bool cut_by_kernel;
+	/* A DWARF chain ends where so many bytes of the stack do. */
+	uint32_t dump_size;
+	/* Inlined frames are left out; frames have their source lines; names are not demangled. */
+	bool no_inline, lines, mangled;
+};
+
 struct expected_stack {
 	struct stack stack;
+	struct expectation expect;
 	/* One for each of the stack's frames, or NULL. */
 	struct entry_rule *rules;
 	/* How many more frames perf shows than the kernel recorded. */
@@ -49,11 +62,11 @@ struct expected_stack expected_stack_of(struct pool *pool, const struct reported
 struct expected_stack expected_stack_move(struct pool *pool, struct expected_stack expected,
 					  const struct reported_call *call);
 
-/* With inlined frames, and cut to the route's limits. */
+/* With inlined frames, and cut to the expected depth. */
 struct expected_frames expected_frames_of(struct test *t, struct pool *pool,
 					  const struct route *route,
 					  const struct expected_stack *expected);
-/* How many physical frames the route's stack dump surely reaches. */
-size_t frames_in_dump(const struct route *route, const struct stack *stack);
+/* How many physical frames the stack dump surely reaches. */
+size_t frames_in_dump(const struct route *route, const struct expected_stack *expected);
 
 #endif

@@ -192,7 +192,7 @@ static void amend_as_perf(struct pool *pool, const struct route *route, const st
 	if (route->source == NATIVE || whole->count < 2 || !pc_cfi_row(top, &row))
 		return;
 	adds = top->object->arch->perf_adds_caller && !row.saves_return;
-	if (adds && route_limits_script(route))
+	if (adds && route->source == SCRIPT && route->max_stack)
 		chain->cause = "added-caller";
 	if (top->object->arch->walk == WALK_LINK_FIRST) {
 		spare = spare_entry(top, &row);

@@ -107,10 +107,9 @@ static const struct reported_call *call_behind(const struct reported_calls *call
 	return best;
 }
 
-static bool reaches(const struct route *route, const struct expected_stack *expected,
-		    const struct object *program)
+static bool reaches(const struct expected_stack *expected, const struct object *program)
 {
-	for (size_t i = 1; !route->max_stack && i < expected->stack.count; i++)
+	for (size_t i = 1; !expected->expect.depth && i < expected->stack.count; i++)
 		if (equal(expected->stack.pcs[i].path, program->path))
 			return true;
 	return false;
@@ -122,22 +121,22 @@ static void check_sample(struct test *t, const struct route *route, struct expec
 {
 	struct text why = { .pool = t->pool };
 	const struct expected_stack *expected;
-	struct route tagged_route = *route;
+	const char *tags = t->tags;
 
 	whole.other_run = true;
 	expected = predict_chain(t, route, &whole, &why);
-	if (why.len && route->source == NATIVE && !route->max_stack)
+	if (why.len && route->source == NATIVE && !whole.expect.depth)
 		explain(t, "%s", why.data);
 	if (expected)
 		expect_chain(t, route, expected, seen);
 	if (stack_has_signed_return(&whole.stack, whole.stack.count))
-		tagged_route.tags = tagged(t, "signed-return", route->tags);
+		t->tags = tagged(t, "signed-return", t->tags);
 	if (route->unwinder == DWARF && stack_has_debug_file(&whole.stack))
-		tagged_route.tags = tagged(t, "debug-file", tagged_route.tags);
+		t->tags = tagged(t, "debug-file", t->tags);
 	if (expected && seen->count)
-		expect_frames(t, &tagged_route,
-			      reaches(route, expected, program) ? pattern : LIST(*pattern), false,
-			      seen);
+		expect_frames(t, route, reaches(expected, program) ? pattern : LIST(*pattern),
+			      false, seen);
+	t->tags = tags;
 }
 
 static bool perf_can_read(struct test *t, const struct route *route, const struct object *program)
@@ -149,7 +148,7 @@ static bool perf_can_read(struct test *t, const struct route *route, const struc
 }
 
 void expect_lookups(struct test *t, const struct route *route, const struct workload *workload,
-		    const char *const *pattern)
+		    const char *const *pattern, uint16_t depth)
 {
 	static const struct reported_call unreported;
 	const struct recording *hits =
@@ -176,6 +175,7 @@ void expect_lookups(struct test *t, const struct route *route, const struct work
 	for (size_t i = 0; i < hits->count; i++) {
 		const struct hit *hit = &hits->hits[i];
 		const struct reported_call *call = call_behind(calls, &hit->dwarf);
+		struct expected_stack whole;
 		struct cfi_row row;
 
 		if (!check_as(t, hit->dwarf.count, "sample.frameless recorder dwarf",
@@ -183,9 +183,9 @@ void expect_lookups(struct test *t, const struct route *route, const struct work
 			return;
 		/* A libc without CFI, such as musl, lets no unwinder out. */
 		reported |= call || !pc_cfi_row(hit->dwarf.pcs, &row);
-		check_sample(t, route,
-			     expected_stack_of(t->pool, call ?: &unreported, hit->dwarf.pcs, hit),
-			     program, pattern, &seen->samples[i].chain);
+		whole = expected_stack_of(t->pool, call ?: &unreported, hit->dwarf.pcs, hit);
+		whole.expect.depth = depth;
+		check_sample(t, route, whole, program, pattern, &seen->samples[i].chain);
 	}
 	check_as(t, reported, "frame.lost recorder dwarf",
 		 "the recorder's chains reach none of the calls that %s makes",

@@ -14,9 +14,10 @@ const char *test_libc(struct test *t, const char *program, const char *function)
 /*
  * Each hit has a sample with the expected frames: libc's own from its CFI, and below them those
  * that libgcc's unwinder finds in a run without probes. If the CFI lets the chain get as far as the
- * program, it also matches the @pattern; and if not, the pattern's first frame.
+ * program, it also matches the @pattern; and if not, the pattern's first frame. So must a chain
+ * that is cut to @depth frames, unless that is 0.
  */
 void expect_lookups(struct test *t, const struct route *route, const struct workload *workload,
-		    const char *const *pattern);
+		    const char *const *pattern, uint16_t depth);
 
 #endif

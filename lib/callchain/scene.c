@@ -11,10 +11,11 @@
 #include "callchain/fixture_hits.h"
 #include "callchain/frame_pointer.h"
 
-/* One run of the fixture by the case's route. */
+/* One run of the fixture by the scene's route. */
 struct scene_run {
 	struct test *t;
 	const struct scene *scene;
+	const struct route *route;
 	const struct probe *on_entry, *on_return;
 	const struct observation *seen;
 	const struct reported_calls *calls;
@@ -26,10 +27,10 @@ static const struct probe *probe_returns(struct test *t, const struct scene *sce
 {
 	const struct object *object = test_object(t, scene->argv[0]);
 	struct object *full = object ? unstripped_fixture(t, object->path) : NULL;
-	const struct symbol *function = full ? symbol_find(full, scene->returning) : NULL;
+	const struct symbol *function = test_function(t, full, scene->returning);
 	struct sites sites = { 0 };
 
-	if (!full || !must(t, function && !sites_add(t->pool, &sites, object, function->entry)))
+	if (!function || !must(t, !sites_add(t->pool, &sites, object, function->entry)))
 		return NULL;
 	return test_probe(t, pool_printf(t->pool, "%s_returns", function->name), &sites, true);
 }
@@ -39,9 +40,9 @@ static void expect_names(const struct scene_run *run, const struct reported_call
 			 const struct chain *chain)
 {
 	struct test *t = run->t;
-	const char *layout = run->scene->layout ?: t->build->layout;
-	const bool named = !equal(layout, "stripped");
-	const bool inlines = named && !equal(layout, "minidebug");
+	const enum frame_names names = run->scene->names;
+	const bool named = names ? names == NAMES_FOUND : !equal(t->build->layout, "stripped");
+	const bool inlines = named && (names || !equal(t->build->layout, "minidebug"));
 	const char *path = call->sites.pcs[0].path;
 	struct strings frames = { .pool = t->pool };
 
@@ -56,7 +57,7 @@ static void expect_names(const struct scene_run *run, const struct reported_call
 		if (!frame->inlined)
 			path = frame->returns_to.path;
 	}
-	expect_frames(t, t->route, frames.items, true, chain);
+	expect_frames(t, run->route, frames.items, true, chain);
 }
 
 static const struct sample *take_sample(struct scene_run *run, const struct reported_call *call)
@@ -86,13 +87,14 @@ static uint64_t header_address(const struct sample *sample)
 				 0;
 }
 
-static void check_header(struct test *t, const struct reported_call *call, const char *event,
-			 uint64_t address, const struct sample *sample)
+static void check_header(const struct scene_run *run, const struct reported_call *call,
+			 const char *event, uint64_t address, const struct sample *sample)
 {
-	const struct route *route = t->route;
+	struct test *t = run->t;
+	const struct route *route = run->route;
 	const char *author = route_author(route);
 	const uint64_t shown = header_address(sample);
-	const bool must_show = route->source == SCRIPT && !route->lines && !route->script_options;
+	const bool must_show = route->source == SCRIPT && !list_has(route->script_options, "-F");
 
 	check_as(t, !sample->pid || sample->pid == call->pid, route_key(t, route, "sample.task"),
 		 "%s has %s in the wrong process", author, call->label);
@@ -116,6 +118,11 @@ static struct stack replaced_returns(const struct scene_run *run, const struct r
 	return replaced;
 }
 
+static const char *shape_of(struct pool *pool, const struct reported_call *call)
+{
+	return pool_strndup(pool, call->label, strcspn(call->label, "/"));
+}
+
 /* Takes the thread's next sample, and checks it if it is one for this case. NULL unless right. */
 static const struct sample *check_hit(struct scene_run *run, const struct reported_call *call,
 				      const struct probe *probe, struct expected_stack whole)
@@ -123,25 +130,25 @@ static const struct sample *check_hit(struct scene_run *run, const struct report
 	struct test *t = run->t;
 	const struct scene *scene = run->scene;
 	const struct sample *sample = take_sample(run, call);
-	const char *shape = pool_strndup(t->pool, call->label, strcspn(call->label, "/"));
 	const struct expected_stack *expected;
 
-	if (!probe || !wildcard_match(scene->shape, shape) ||
+	if (!probe || !wildcard_match(scene->shape, shape_of(t->pool, call)) ||
 	    scene->returns != (probe == run->on_return))
 		return NULL;
 	run->nr_checked++;
 	if (!sample) {
-		fail_as(t, route_key(t, t->route, "sample.missing"),
-			"%s has no sample of %s in its thread", route_author(t->route),
+		fail_as(t, route_key(t, run->route, "sample.missing"),
+			"%s has no sample of %s in its thread", route_author(run->route),
 			call->label);
 		return NULL;
 	}
 	whole = expected_stack_move(t->pool, whole, call);
+	whole.expect = scene->expect;
 	whole.cause = scene->tag;
 	whole.tags = tagged(t, whole.tags ?: "", scene->tag);
-	check_header(t, call, probe->event, whole.stack.pcs[0].address, sample);
-	expected = predict_chain(t, t->route, &whole, NULL);
-	return expected && expect_chain(t, t->route, expected, &sample->chain) ? sample : NULL;
+	check_header(run, call, probe->event, whole.stack.pcs[0].address, sample);
+	expected = predict_chain(t, run->route, &whole, NULL);
+	return expected && expect_chain(t, run->route, expected, &sample->chain) ? sample : NULL;
 }
 
 /* A return probe fires in the caller, at the return address; the innermost does so first. */
@@ -163,8 +170,8 @@ static void check_returns(struct scene_run *run, const struct reported_call *cal
 static void check_hits(struct scene_run *run, const struct fixture_hits *hits)
 {
 	struct test *t = run->t;
-	const bool unlimited = t->route->source == NATIVE && t->route->unwinder == DWARF &&
-			       !t->route->max_stack && !t->route->dump_size;
+	const bool unlimited = run->route->source == NATIVE && run->route->unwinder == DWARF &&
+			       !run->scene->expect.depth && !run->scene->expect.dump_size;
 
 	for (size_t i = 0; i < hits->count; i++) {
 		const struct fixture_hit *hit = &hits->items[i];
@@ -183,22 +190,36 @@ static void check_hits(struct scene_run *run, const struct fixture_hits *hits)
 		if (run->on_return && (i + 1 == hits->count || hit[1].at_entry))
 			check_returns(run, call, whole);
 	}
-	check_as(t, run->nr_checked, HARNESS_ERROR, "the fixture made no call of this shape");
-	expect_sample_count(t, t->route, run->seen->count, run->nr_expected);
+	check_as(t, run->nr_checked, HARNESS_ERROR, "no call of this shape passes the probe");
+	expect_sample_count(t, run->route, run->seen->count, run->nr_expected);
+}
+
+static bool has_shape(struct test *t, const struct fixture_hits *hits, const char *glob)
+{
+	struct strings shapes = { .pool = t->pool };
+
+	for (size_t i = 0; i < hits->count; i++) {
+		strings_add(&shapes, shape_of(t->pool, hits->items[i].call));
+		if (wildcard_match(glob, shapes.items[i]))
+			return true;
+	}
+	return fail_as(t, HARNESS_ERROR, "the fixture makes no call of the shape '%s'%s", glob,
+		       nearest_name(t->pool, glob, shapes.items));
 }
 
 void expect_scene(struct test *t, const struct scene *scene)
 {
+	struct scene_run run = { .t = t, .scene = scene, .route = scene->route ?: t->route };
 	const struct fixture_hits *hits =
-		route_is_available(t, t->route) ? fixture_hits(t, scene->argv) : NULL;
-	struct scene_run run = { .t = t, .scene = scene };
+		route_is_available(t, run.route) ? fixture_hits(t, scene->argv) : NULL;
 
-	if (!hits || (scene->returning && !(run.on_return = probe_returns(t, scene))))
+	if (!hits || !has_shape(t, hits, scene->shape) ||
+	    (scene->returning && !(run.on_return = probe_returns(t, scene))))
 		return;
 	run.on_entry = hits->probe;
-	run.seen = observe(
-		t, t->route,
-		&(struct workload){ .probes = PROBES(run.on_entry, run.on_return), scene->argv });
+	run.seen = observe(t, run.route,
+			   &(struct workload){ .probes = PROBES(run.on_entry, run.on_return),
+					       .argv = scene->argv });
 	run.calls = run.seen ? test_calls(t, run.seen->output) : NULL;
 	if (!run.calls)
 		return;

@@ -3,24 +3,33 @@
 #ifndef CALLCHAIN_SCENE_H
 #define CALLCHAIN_SCENE_H
 
-#include "observe/route.h"
+#include "callchain/expected_stack.h"
+
+enum frame_names {
+	/* As the layout of the case's build has it. */
+	NAMES_AS_BUILT,
+	NAMES_FOUND,
+	NAMES_UNKNOWN
+};
 
 struct scene {
 	/* The fixture by its absolute path. Cases with the same @argv share its recordings. */
 	const char *const *argv;
+	/* By default, t->route. */
+	const struct route *route;
+	struct expectation expect;
 	/* The calls to check: a glob over the fixture's labels, up to any "/". */
 	const char *shape;
 	/* A function to put a return probe on, or NULL. */
 	const char *returning;
 	/* Check the samples of that probe, and not those of the others. */
 	bool returns;
-	/* What symbols can be found, as a layout of the fixture table; by default, the build's. */
-	const char *layout;
+	/* Whether the fixture's symbols can be found. */
+	enum frame_names names;
 	/* A tag for what is special about these calls; or NULL. */
 	const char *tag;
 };
 
-/* By the case's route. */
 void expect_scene(struct test *t, const struct scene *scene);
 
 #endif

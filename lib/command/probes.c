@@ -114,15 +114,30 @@ const struct probe *test_probe(struct test *t, const char *name, const struct si
 	return *known;
 }
 
+const struct symbol *test_function(struct test *t, struct object *object, const char *name)
+{
+	const struct symbol *function = NULL;
+
+	/* The first call says which name is nearest. */
+	if (object && !sites_add_function(t->pool, &(struct sites){ 0 }, object, name))
+		function = symbol_find(object, name);
+	return object && must(t, function) ? function : NULL;
+}
+
+bool test_add_sites(struct test *t, struct sites *sites, const char *path, const char *name)
+{
+	struct object *object = test_object(t, path);
+
+	return object && must(t, !sites_add_function(t->pool, sites, object, name));
+}
+
 const struct probe *test_probe_function(struct test *t, const char *name, const char *path,
 					const char *function, bool on_return)
 {
-	struct object *object = test_object(t, path);
 	struct sites sites = { 0 };
 
-	if (!object || !must(t, !sites_add_function(t->pool, &sites, object, function)))
-		return NULL;
-	return test_probe(t, name, &sites, on_return);
+	return test_add_sites(t, &sites, path, function) ? test_probe(t, name, &sites, on_return) :
+							   NULL;
 }
 
 /* NULL if a probe is missing, which has failed the case already. */

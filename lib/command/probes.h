@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A batch's probes, and its own recordings of them. A function that returns NULL has failed the
- * case. */
+/* A batch's probes, and the recorder's hits on them. NULL or false has failed the case. */
 #ifndef COMMAND_PROBES_H
 #define COMMAND_PROBES_H
 
+#include "binary/symbols.h"
 #include "command/command.h"
 #include "record/recorder.h"
 
@@ -19,6 +19,10 @@ struct workload {
 	const struct perf *perf;
 };
 
+/* The one function of @object that is called @name. Takes the NULL of test_object(). */
+const struct symbol *test_function(struct test *t, struct object *object, const char *name);
+/* Adds the entry of each function that is called @name in the file at @path. */
+bool test_add_sites(struct test *t, struct sites *sites, const char *path, const char *name);
 /* The batch's event of these @sites. It is called @name, with a number if another has that name. */
 const struct probe *test_probe(struct test *t, const char *name, const struct sites *sites,
 			       bool on_return);

@@ -3,14 +3,14 @@
 
 #include <errno.h>
 #include <stdlib.h>
-#include <sys/param.h>
 
 #include "base/clock.h"
 #include "base/file.h"
 #include "command/recipe.h"
 #include "fixture/features.h"
-#include "perf/record.h"
 #include "perf/transcript.h"
+
+#define PERF_DATA "perf.data"
 
 /* All that a call of perf depends on. run() sees nothing else, and key_of() takes every field. */
 struct request {
@@ -112,13 +112,9 @@ static void add_limit(struct strings *args, unsigned int limit)
 
 static void add_event(struct strings *args, const struct route *route, const char *event)
 {
-	const char *terms = route->terms;
-
-	if (route->term_max_stack)
-		terms = pool_printf(args->pool, "%s%smax-stack=%u", terms ?: "", terms ? "," : "",
-				    MIN(route->term_max_stack, kernel_max_stack()));
-	strings_extend(args,
-		       LIST("-e", terms ? pool_printf(args->pool, "%s/%s/", event, terms) : event));
+	if (route->terms)
+		event = pool_printf(args->pool, "%s/%s/", event, route->terms);
+	strings_extend(args, LIST("-e", event));
 }
 
 /* docs/workarounds.md explains what is added to the route's options. */
@@ -127,10 +123,7 @@ static const char *const *recording_args(struct pool *pool, const struct route *
 {
 	const bool trace = route->source == TRACE, chains = route->unwinder != NO_CHAINS;
 	struct strings args = { .pool = pool };
-	const char *mode = route->unwinder == FP ? "fp" : "dwarf";
 
-	if (route->dump_size)
-		mode = pool_printf(pool, "%s,%u", mode, route->dump_size);
 	strings_extend(&args,
 		       trace ? LIST("trace", "--no-syscalls") : LIST("record", "-o", PERF_DATA));
 	if (!(route->without & EXTRA_OPTIONS))
@@ -139,9 +132,9 @@ static const char *const *recording_args(struct pool *pool, const struct route *
 	if (trace && chains)
 		strings_extend(&args, LIST("-o", TRACE_FILE));
 	if (chains && !route->options)
-		strings_extend(&args, LIST("--call-graph", mode));
+		strings_extend(&args, LIST("--call-graph", route->unwinder == FP ? "fp" : "dwarf"));
 	strings_extend(&args, route->options);
-	if (trace && !route->options)
+	if (trace)
 		add_limit(&args, route->max_stack);
 	for (const struct probe *const *probe = workload->probes; probe && *probe; probe++)
 		add_event(&args, route, (*probe)->event);
@@ -160,26 +153,11 @@ static bool can_record(struct test *t, const struct route *route, const struct w
 	return (!workload->probes || *workload->probes) && route_is_available(t, route);
 }
 
-static const struct perf *with_surroundings(struct test *t, const struct route *route)
-{
-	struct perf *perf = (struct perf *)test_perf(t);
-	struct strings env = { .pool = t->pool };
-
-	if (!perf)
-		return NULL;
-	strings_extend(&env, perf->env);
-	strings_extend(&env, route->env);
-	perf->env = env.items;
-	perf->launcher = route->launcher;
-	return perf;
-}
-
 static struct call *record_with_perf(struct test *t, const struct route *route,
 				     const struct workload *workload, bool may_refuse)
 {
 	const struct request request = {
-		.perf = route->env || route->launcher ? with_surroundings(t, route) :
-							workload->perf,
+		.perf = workload->perf,
 		.config = config_of(t, route),
 		.records = true,
 		.hides_kernel_symbols = !(route->without & EXTRA_OPTIONS) && !route->kernel,
@@ -283,13 +261,8 @@ static const char *const *script_args(struct pool *pool, const struct route *rou
 	struct strings args = { .pool = pool };
 
 	strings_extend(&args, LIST("script", "-i", PERF_DATA));
-	strings_extend(&args,
-		       route->lines ? LIST("-F", "pid,tid,event,ip,sym,symoff,dso,srcline") : NULL);
 	strings_extend(&args, route->script_options);
-	if (!route->script_options && route->no_inline)
-		strings_add(&args, "--no-inline");
-	if (route_limits_script(route))
-		add_limit(&args, route->max_stack);
+	add_limit(&args, route->max_stack);
 	return args.items;
 }
 

@@ -24,36 +24,37 @@ const struct route *route_of(enum source source, enum unwinder_kind unwinder)
 	return &routes[source * 2 + unwinder];
 }
 
-const struct route *route_keep(struct suite *suite, struct route route)
+static bool is_known_back_end(struct test *t, const char *name)
 {
-	return pool_copy(suite_pool(suite), &route, sizeof(route));
+	struct strings names = { .pool = t->pool };
+
+	for (const struct term *tag = finding_tags; tag->name; tag++)
+		if (is_back_end(tag->name))
+			strings_add(&names, tag->name);
+	return list_has(names.items, name) ||
+	       fail_as(t, HARNESS_ERROR, "perf has no back end '%s'%s", name,
+		       nearest_name(t->pool, name, names.items));
 }
 
-struct route *test_route(struct test *t)
+const char *optional_back_end(struct test *t, const char *name)
 {
-	struct route *route = pool_copy(t->pool, t->route, sizeof(*route));
-
-	t->route = route;
-	return route;
+	if (!name || !is_known_back_end(t, name))
+		return NULL;
+	return perf_pin(t->pool, test_perf_features(t), name) ? name : NULL;
 }
 
-void prefer_back_end(struct test *t, const char *tag)
+const char *one_unwinder(struct test *t, const struct route *route)
 {
-	const bool can = tag && perf_pin(t->pool, test_perf_features(t), tag);
-
-	test_route(t)->back_end = can ? tag : NULL;
+	if (route->source == NATIVE || route->unwinder != DWARF)
+		return NULL;
+	return optional_back_end(t, route->source == TRACE ? "unwind-libunwind" : "unwind-libdw");
 }
 
-void vary_unwinder(struct test *t)
+bool need_perf_release(struct test *t, const char *release)
 {
-	if (t->route->source != NATIVE && t->route->unwinder == DWARF)
-		prefer_back_end(t, t->route->source == TRACE ? "unwind-libunwind" : "unwind-libdw");
-}
-
-bool route_limits_script(const struct route *route)
-{
-	return route->source == SCRIPT && route->max_stack && !route->script_options &&
-	       !route->options;
+	return perf_at_least(test_perf_features(t), release) ||
+	       skip(t, pool_printf(t->pool, "needs perf %s or later", release),
+		    "name a newer one in PERF");
 }
 
 unsigned int route_needs(const struct route *route)
@@ -78,6 +79,8 @@ static bool has_back_end(struct test *t, const char *tag)
 {
 	const struct perf_features *perf = test_perf_features(t);
 
+	if (!is_known_back_end(t, tag))
+		return false;
 	if (perf_pin(t->pool, perf, tag) ||
 	    (perf->unwinders.count && equal(perf->unwinders.items[0], tag)) ||
 	    (perf->line_sources.count && equal(perf->line_sources.items[0], tag)))
@@ -105,9 +108,6 @@ bool route_is_available(struct test *t, const struct route *route)
 	if (kernel_max_stack() < LEAST_MAX_STACK)
 		return skip(t, "kernel.perf_event_max_stack cannot be read, or is below 8",
 			    "mount /proc, and set it to 127");
-	if (route->since && !perf_at_least(test_perf_features(t), route->since))
-		return skip(t, pool_printf(t->pool, "needs perf %s or later", route->since),
-			    "name a newer one in PERF");
 	return (!route->back_end || has_back_end(t, route->back_end)) &&
 	       (route->unwinder != FP || route->kernel || has_user_chains(t));
 }
@@ -128,11 +128,6 @@ static const char *const *choices(struct test *t, const struct route *route,
 	return split(t->pool, route->back_end, "").items;
 }
 
-bool route_may_use(struct test *t, const struct route *route, const char *tag)
-{
-	return key_has(route_key(t, route, ""), tag);
-}
-
 /* The first unwinder has the say unless it finds no frame at all. Any source of lines may. */
 const char *route_key(struct test *t, const struct route *route, const char *key)
 {
@@ -143,7 +138,7 @@ const char *route_key(struct test *t, const struct route *route, const char *key
 	key = tagged(t, key, t->tags);
 	if (route->unwinder == NO_CHAINS)
 		return key;
-	key = tagged(t, tagged(t, key, sources[route->source]), route->tags);
+	key = tagged(t, key, sources[route->source]);
 	key = tagged(t, key,
 		     route->kernel	   ? "kernel-chain" :
 		     route->unwinder == FP ? "fp" :

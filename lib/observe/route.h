@@ -1,12 +1,19 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A route is one way to get call chains: who makes them, with which unwinder and options. */
-#ifndef CALLCHAIN_ROUTE_H
-#define CALLCHAIN_ROUTE_H
+/*
+ * A route says how to record, and nothing of what should come out. routes[] has these six:
+ *
+ *	native.fp, native.dwarf   our own recorder, on perf_event_open()
+ *	script.fp, script.dwarf   perf record --call-graph fp|dwarf -e EVENT, and perf script
+ *	trace.fp, trace.dwarf     perf trace --no-syscalls --call-graph fp|dwarf -e EVENT
+ *
+ * A test that wants other options makes a route of its own, often from a copy of t->route.
+ */
+#ifndef OBSERVE_ROUTE_H
+#define OBSERVE_ROUTE_H
 
 #include <stdint.h>
 
 #include "command/command.h"
-#include "harness/suite.h"
 
 enum source {
 	NATIVE,
@@ -31,69 +38,48 @@ enum workaround {
 };
 
 struct route {
-	/* As in "script.dwarf". */
 	const char *name;
 	enum source source;
 	enum unwinder_kind unwinder;
-	/* The most physical frames; 0 for the kernel's limit. */
+	/* For perf record or perf trace, in place of --call-graph; and for perf script. */
+	const char *const *options, *const *script_options;
+	/* For -e EVENT/TERMS/, and lines for ~/.perfconfig. */
+	const char *terms, *config;
+	/* Sets unwind.style or addr2line.style, as "unwind-libdw" or "lines-llvm" does. */
+	const char *back_end;
+	/* --max-stack of perf script or perf trace, or the recorder's limit; 0 for none. */
 	uint16_t max_stack;
-	/* The same for max-stack among the event's terms. */
-	uint16_t term_max_stack;
-	/* Bytes of stack in a sample; 0 for the default. */
+	/* Bytes of stack in a sample of the recorder; 0 for its default. */
 	uint32_t dump_size;
-	bool no_inline;
-	/* perf script prints source lines. */
-	bool lines;
-	/* The probes are kprobes, and the chains are the kernel's own. */
+	/* The probes are kprobes, so perf needs the kernel's symbols. */
 	bool kernel;
 	/* The workarounds to leave out. A case without EXTRA_OPTIONS is a batch by itself. */
 	unsigned int without;
-	/* The first release of perf that is known to have it; or NULL. */
-	const char *since;
-	/* The one unwinder or source of lines that perf may use, as a tag; or NULL. */
-	const char *back_end;
-	/*
-	 * What perf is told follows from the above, unless these say otherwise: the options of
-	 * record or trace, those of script, more terms, lines for ~/.perfconfig, and variables.
-	 */
-	const char *const *options, *const *script_options;
-	const char *terms, *config;
-	const char *const *env;
-	/* As in struct perf. */
-	const char *const *launcher;
-	/* For its findings; or NULL. */
-	const char *tags;
 };
 
 #define NR_ROUTES 6
-/* Each source with each unwinder. */
 extern const struct route routes[NR_ROUTES];
 
 const struct route *route_of(enum source source, enum unwinder_kind unwinder);
-/* A copy that a case can point to. */
-const struct route *route_keep(struct suite *suite, struct route route);
-/* Makes the case's route a copy that it may change. */
-struct route *test_route(struct test *t);
-/*
- * Where perf can be set to this back end, the case's route uses it. That spreads the cases over
- * the back ends at no cost, and skips none.
- */
-void prefer_back_end(struct test *t, const char *tag);
-/* So perf script gets one unwinder and perf trace the other, and neither can fall back. */
-void vary_unwinder(struct test *t);
-/* Whether max_stack is given to perf script, and not to the kernel. */
-bool route_limits_script(const struct route *route);
 unsigned int route_needs(const struct route *route);
 /* Whether this kernel and this perf can give such chains. False after skipping or failing. */
 bool route_is_available(struct test *t, const struct route *route);
+/* Skips the case unless perf is of this @release or a later one. */
+bool need_perf_release(struct test *t, const char *release);
 /* kernel.perf_event_max_stack, which route_is_available() has read. */
 uint16_t kernel_max_stack(void);
 
+/* A route skips if perf cannot use its back end. This gives NULL for such a one, and else @name. */
+const char *optional_back_end(struct test *t, const char *name);
+/*
+ * The optional back end that gives script.dwarf libdw and trace.dwarf libunwind, so that both are
+ * tested and neither can fall back on the other. NULL for the other routes.
+ */
+const char *one_unwinder(struct test *t, const struct route *route);
+
 /* "the recorder", "perf script" or "perf trace". */
 const char *route_author(const struct route *route);
-/* Whether perf may take its lines and inlined frames from the back end @tag. */
-bool route_may_use(struct test *t, const struct route *route, const char *tag);
-/* The @key of a finding, with the tags that say how its chain was made. */
+/* The @key of a finding, with t->tags and the tags that say how its chain was made. */
 const char *route_key(struct test *t, const struct route *route, const char *key);
 
 #endif

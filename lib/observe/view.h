@@ -5,17 +5,13 @@
 
 #include "observe/observe.h"
 
-/* Before a glob: no other line may come between that line and the one before. */
-#define NEXT "\n"
-
+/* Lines are globs. Blank lines do not count, and any run of blanks reads as one. */
 struct view {
-	/* What follows "perf". */
-	const char *const *args;
-	/* A glob for each line that is not blank, with one space between words. */
-	const char *const *lines;
-	/* Other lines may come before, between and after these. */
-	bool among_others;
-	/* No line may hold this text; or NULL. */
+	/* What follows "perf", with blanks between the words. */
+	const char *command;
+	/* It prints these lines and no others; or these in this order, among others. */
+	const char *const *only, *const *includes;
+	/* No line may hold this text. */
 	const char *never;
 };
 

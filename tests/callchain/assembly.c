@@ -1,13 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Chains lead through code that no compiler wrote: fixtures/assembly.S, in both widths,
- * and PLT stubs.
+ * Chains lead through code that no compiler wrote: fixtures/assembly.S, in both widths, and PLT
+ * stubs. The expected frames are the calls in the fixtures' sources.
+ *
+ *	perf record --call-graph fp|dwarf -e PROBE FIXTURE
+ *	perf script --no-inline		(native.* reads the kernel's samples without perf)
  */
 #include <errno.h>
 
 #include "probetest.h"
 
-/* One event serves them all. */
+/* One event on target() serves all three programs. */
 static const struct probe *probe_targets(struct test *t)
 {
 	struct sites sites = { 0 };
@@ -15,9 +18,8 @@ static const struct probe *probe_targets(struct test *t)
 	for (const char *const *name = LIST("assembly", "assembly-rbx", "assembly-32"); *name;
 	     name++) {
 		const char *path = fixture_path(t, *name);
-		struct object *program = file_exists(path) ? test_object(t, path) : NULL;
 
-		if (program && !must(t, !sites_add_function(t->pool, &sites, program, "target")))
+		if (file_exists(path) && !test_add_sites(t, &sites, path, "target"))
 			return NULL;
 	}
 	return test_probe(t, "targets", &sites, false);
@@ -25,23 +27,26 @@ static const struct probe *probe_targets(struct test *t)
 
 static void through_assembly(struct test *t)
 {
-	const char *const *argv = LIST(fixture_path(t, t->data));
+	const char *program = t->data;
+	const char *const *argv = LIST(fixture_path(t, program));
+	struct route route = *t->route;
 	const struct observation *seen;
 
-	if (!need_fixture(t, t->data))
+	if (!need_fixture(t, program))
 		return;
 	if (!child_run(t->pool, &(struct command){ .argv = argv }) && error_number() == ENOEXEC) {
 		skip(t, "the kernel runs no 32-bit programs",
 		     "boot one with CONFIG_IA32_EMULATION, and without ia32_emulation=0");
 		return;
 	}
-	test_route(t)->no_inline = true;
+	route.script_options = LIST("--no-inline");
 	/* libunwind needs a library of its own for 32 bits. */
-	if (t->route->unwinder == DWARF && ends_with(t->data, "-32"))
-		test_route(t)->back_end = "unwind-libdw";
-	seen = observe(t, t->route, &(struct workload){ .probes = PROBES(probe_targets(t)), argv });
+	if (route.unwinder == DWARF && equal(program, "assembly-32"))
+		route.back_end = "unwind-libdw";
+	seen = observe(t, &route,
+		       &(struct workload){ .probes = PROBES(probe_targets(t)), .argv = argv });
 	if (seen)
-		expect_frames(t, t->route,
+		expect_frames(t, &route,
 			      LIST("target", "by_other_register", "typeless", "sizeless", "_start"),
 			      true, &seen->samples[0].chain);
 }
@@ -62,13 +67,10 @@ static bool add_stubs(struct test *t, struct sites *sites, const char *name)
 	return ok;
 }
 
-/* No symbol names a stub: the calls that pass through it show whose it is. */
+/* Every stub is probed. No symbol names one: the calls that pass through it show whose it is. */
 static void from_stubs(struct test *t)
 {
-	struct view view = { .args = LIST("report", "--stdio", "-q", "--no-children", "-s", "comm",
-					  "-g", "folded,0,callee,count"),
-			     .lines = LIST("100.00% *", "*;main;*"),
-			     .among_others = true };
+	const char *report = "report --stdio -q --no-children -s comm -g folded,0,callee,count";
 	const struct observation *recorded;
 	struct sites sites = { 0 };
 
@@ -78,23 +80,28 @@ static void from_stubs(struct test *t)
 	recorded = test_recording(
 		t, t->route,
 		&(struct workload){ .probes = PROBES(test_probe(t, "stubs", &sites, false)),
-				    LIST(fixture_path(t, t->data)) });
+				    .argv = LIST(fixture_path(t, t->data)) });
 	/* The callers first, so that a known fault in the stubs' names does not excuse those. */
-	expect_view(t, recorded, &view);
-	view.lines = LIST("100.00% *", "5 other_enter@plt;main;*", "3 first_enter@plt;main;*");
-	view.among_others = false;
-	test_route(t)->tags = "on-plt";
-	expect_view(t, recorded, &view);
+	expect_view(t, recorded,
+		    &(struct view){ report, .includes = LIST("100.00% shares*", "*;main;*") });
+	t->tags = "on-plt";
+	expect_view(
+		t, recorded,
+		&(struct view){ report, .only = LIST("100.00% shares*", "5 other_enter@plt;main;*",
+						     "3 first_enter@plt;main;*") });
 }
 
-#define STUBS NEED_OWN_DEBUG_FILES, .routes = "script.dwarf", .in_build = "gcc-O0-nopie-dwarf4"
-#define BY(globs) .routes = (globs), .in_build = "gcc-O0"
-
+/* The third field names the fixture. */
 const struct test_case cases[] = {
-	{ "64-bit", through_assembly, "assembly", BY("native.* script.*") },
-	{ "frame-in-rbx", through_assembly, "assembly-rbx", BY("native.dwarf script.dwarf") },
-	{ "32-bit", through_assembly, "assembly-32", BY("native.fp script.*") },
-	{ "plt", from_stubs, "shares", STUBS },
-	{ "plt-sec", from_stubs, "shares_ibt", STUBS },
+	{ "64-bit", through_assembly, "assembly", .routes = "native.* script.*",
+	  .in_build = "gcc-O0" },
+	{ "frame-in-rbx", through_assembly, "assembly-rbx", .routes = "native.dwarf script.dwarf",
+	  .in_build = "gcc-O0" },
+	{ "32-bit", through_assembly, "assembly-32", .routes = "native.fp script.*",
+	  .in_build = "gcc-O0" },
+	{ "plt", from_stubs, "shares", .needs = NEED_OWN_DEBUG_FILES, .routes = "script.dwarf",
+	  .in_build = "gcc-O0-nopie-dwarf4" },
+	{ "plt-sec", from_stubs, "shares_ibt", .needs = NEED_OWN_DEBUG_FILES,
+	  .routes = "script.dwarf", .in_build = "gcc-O0-nopie-dwarf4" },
 	{},
 };

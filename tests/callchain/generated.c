@@ -1,12 +1,27 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Frames in generated code have the names that the program gives them in its perf map. */
+/*
+ * Frames in generated code have the names that the program gives them in its /tmp/perf-PID.map.
+ * fixtures/generated.c writes that map, and calls target() through the code that it lists.
+ *
+ *	perf record --call-graph fp|dwarf -e PROBE generated
+ *	perf script
+ *
+ * The first chain must have the frames that are written here, in order. "@" gives a frame's file.
+ */
 #include <sys/mman.h>
 
 #include "probetest.h"
 
-#define NAMED                                                                                      \
-	LIST("target", "JS:*inner script.js:2@perf-*.map", "outer_script@perf-*.map", "in_shared", \
-	     "on_heap", "step@*", "main")
+static const char *const named_frames[] = {
+	"target",
+	"JS:*inner script.js:2@perf-*.map",
+	"outer_script@perf-*.map",
+	"in_shared",
+	"on_heap",
+	"step@*",
+	"main",
+	NULL,
+};
 
 static void remove_map(void *path)
 {
@@ -17,25 +32,24 @@ static const struct probe *probe_target(struct test *t)
 {
 	const int protection = PROT_READ | PROT_WRITE | PROT_EXEC;
 
-	return need_fixture(t, "generated") && need_anonymous_code(t, protection, MAP_PRIVATE) &&
-			       need_anonymous_code(t, protection, MAP_SHARED) ?
-		       test_probe_function(t, "target", fixture_path(t, "generated"), "target",
-					   false) :
-		       NULL;
+	if (!need_fixture(t, "generated") || !need_anonymous_code(t, protection, MAP_PRIVATE) ||
+	    !need_anonymous_code(t, protection, MAP_SHARED))
+		return NULL;
+	return test_probe_function(t, "target", fixture_path(t, "generated"), "target", false);
 }
 
-static void expect_first(struct test *t, const struct workload *workload)
+static void expect_first(struct test *t, const struct workload *workload, const char *const *frames)
 {
 	const struct observation *seen = observe(t, t->route, workload);
 
 	if (seen)
-		expect_frames(t, t->route, t->data, false, &seen->samples[0].chain);
+		expect_frames(t, t->route, frames, false, &seen->samples[0].chain);
 }
 
 static void from_map(struct test *t)
 {
 	const struct workload workload = { .probes = PROBES(probe_target(t)),
-					   LIST(fixture_path(t, "generated")) };
+					   .argv = LIST(fixture_path(t, "generated")) };
 	const struct observation *recorded = test_recording(t, t->route, &workload);
 	const struct self_report *report =
 		recorded ? self_report_parse(t->pool, recorded->output) : NULL;
@@ -46,26 +60,28 @@ static void from_map(struct test *t)
 	if (!reported_number(report->lines, "heap"))
 		explain(t,
 			"a security policy forbids code on the heap, so on_heap is in a mapping");
-	expect_first(t, &workload);
+	expect_first(t, &workload, t->data);
 }
 
 /* The map is in the container's /tmp, under the pid that the program has there. */
 static void in_container(struct test *t)
 {
 	const char *path = pool_printf(t->pool, "%s/program", test_folder(t));
+	const char *const *argv =
+		LIST(fixture_path(t, "launch"), "container", fixture_path(t, "generated"), path);
 
 	if (need_containers(t))
-		expect_first(t, &(struct workload){ .probes = PROBES(probe_target(t)),
-						    LIST(fixture_path(t, "launch"), "container",
-							 fixture_path(t, "generated"), path) });
+		expect_first(t,
+			     &(struct workload){ .probes = PROBES(probe_target(t)), .argv = argv },
+			     named_frames);
 }
 
 const struct test_case cases[] = {
-	{ "perf-map", from_map, NAMED, .routes = "script.fp", .in_build = "gcc-O0" },
+	{ "perf-map", from_map, named_frames, .routes = "script.fp", .in_build = "gcc-O0" },
 	/* The code has no CFI, which must not cost the frames above it. */
 	{ "no-cfi", from_map, LIST("target@generated", "step@generated"), .routes = "script.dwarf",
 	  .in_build = "gcc-O0" },
-	{ "container", in_container, NAMED, NEED_MOUNTS | NEED_UPROBE_PMU, .routes = "script.fp",
+	{ "container", in_container, .needs = NEED_MOUNTS | NEED_UPROBE_PMU, .routes = "script.fp",
 	  .in_build = "gcc-O0" },
 	{},
 };

@@ -3,16 +3,22 @@
  * The kernel unwinds rightly from anywhere in a module's function: at each statement, and wherever
  * the CFI changes, which is after each step of the prologue and the epilogue. And perf script names
  * a module's frames even if the module was loaded from outside /lib/modules.
+ *
+ *	native.anywhere     kprobes on all those places, read by our own recorder
+ *	script.uninstalled  a kprobe on the entry; perf record --call-graph fp; perf script
+ *
+ * The workload is `cat` of the module's file in /proc. That calls the function, and prints the
+ * return addresses that it saw. Each chain must start at a probed place and go on with those.
  */
-#include "binary/cfi.h"
-#include "binary/source.h"
+#include "kernel_chain.h"
+#include "module_probes.h"
 #include "probetest.h"
 
 /*
  * It has one caller, so every hit has the same chain. And it has no condition, whose code QEMU 7.2
  * loses when it single-steps for s390x.
  */
-#define FUNCTION "kfix_constprop"
+static const char probed[] = "kfix_constprop";
 
 struct addresses {
 	uint64_t *items;
@@ -62,10 +68,10 @@ static void chains_are_true(struct test *t)
 
 	if (!module)
 		return;
-	resolved = resolve(t->pool, module->loaded->object, FUNCTION);
+	resolved = resolve(t->pool, module->loaded->object, probed);
 	calls = module_hits_at(t->pool, module, resolved);
 	if (!check_as(t, calls.count && resolved->count, HARNESS_ERROR,
-		      "the module knows nothing of " FUNCTION))
+		      "the module knows nothing of %s", probed))
 		return;
 	if (t->route->source == NATIVE)
 		add_sites(t, module, resolved->locations[0].instance, &sites);
@@ -82,15 +88,17 @@ static void chains_are_true(struct test *t)
 		 route_key(t, t->route, "sample.count"), "%zu sites gave %zu samples in %zu calls",
 		 sites.count, seen->count, calls.count);
 	for (size_t i = 0; i < seen->count; i++)
-		expect_kernel_chain(
-			t, module,
-			&(struct kprobe_hit){ calls.items, sites.items, sites.count, false },
-			&seen->samples[i].chain);
+		expect_kernel_chain(t, module,
+				    &(struct kprobe_hit){ .reported = calls.items,
+							  .sites = sites.items,
+							  .nr_sites = sites.count },
+				    &seen->samples[i].chain);
 }
 
 const struct test_case cases[] = {
-	{ "native.anywhere", chains_are_true, NULL, NEED_MODULES, .route = &kernel_routes[NATIVE] },
-	{ "script.uninstalled", chains_are_true, NULL, NEED_MODULES,
+	{ "native.anywhere", chains_are_true, .needs = NEED_MODULES,
+	  .route = &kernel_routes[NATIVE] },
+	{ "script.uninstalled", chains_are_true, .needs = NEED_MODULES,
 	  .route = &kernel_routes[SCRIPT] },
 	{},
 };

@@ -3,11 +3,17 @@
  * A kprobe in a module fires exactly when the module says that it passed that point, and its chain
  * holds the return addresses that the module saw.
  *
- * On the native route the resolver places the probe and the recorder reads it, which tests the
- * kernel. On the other, perf probe, record and script do it all, and also fetch a value.
+ *	script.*  perf probe -m MODULE -a 'NAME=POINT value=FETCH:s32'
+ *		  perf record --call-graph fp -e NAME cat /proc/MODULE; perf script
+ *	native.*  we find the point in the DWARF, and set and record the kprobe without perf
+ *
+ * That file runs the module's workload, and prints each call, line and return that it passed, with
+ * its value and its callers. perf script must also show that value.
  */
 #include <string.h>
 
+#include "kernel_chain.h"
+#include "module_probes.h"
 #include "probetest.h"
 
 struct subject {
@@ -19,20 +25,20 @@ struct subject {
 };
 
 static const struct subject subjects[] = {
-	{ "entry", "kfix_leaf", "value", false },
-	{ "entry_cold", "kfix_cold", NULL, false },
-	{ "line", "kfix_leaf:3", NULL, false },
-	{ "line_conditional", "kfix_leaf:5", NULL, false },
-	{ "inline", "kfix_inlined", NULL, false },
-	{ "inline_line", "kfix_inlined:5", NULL, false },
-	{ "inline_scattered", "kfix_scattered", NULL, false },
-	{ "clone_isra", "kfix_isra", "value", false },
-	{ "clone_constprop", "kfix_constprop", NULL, false },
-	{ "clone_line", "kfix_isra:5", NULL, false },
-	{ "return", "kfix_middle%return", "$retval", true },
-	{ "return_nested", "kfix_leaf%return", "$retval", true },
-	{ "return_clone", "kfix_isra%return", "$retval", true },
-	{ "beneath_return", "kfix_constprop:3", NULL, true },
+	{ "entry", .point = "kfix_leaf", .fetch = "value" },
+	{ "entry_cold", .point = "kfix_cold" },
+	{ "line", .point = "kfix_leaf:3" },
+	{ "line_conditional", .point = "kfix_leaf:5" },
+	{ "inline", .point = "kfix_inlined" },
+	{ "inline_line", .point = "kfix_inlined:5" },
+	{ "inline_scattered", .point = "kfix_scattered" },
+	{ "clone_isra", .point = "kfix_isra", .fetch = "value" },
+	{ "clone_constprop", .point = "kfix_constprop" },
+	{ "clone_line", .point = "kfix_isra:5" },
+	{ "return", .point = "kfix_middle%return", .fetch = "$retval", .returns = true },
+	{ "return_nested", .point = "kfix_leaf%return", .fetch = "$retval", .returns = true },
+	{ "return_clone", .point = "kfix_isra%return", .fetch = "$retval", .returns = true },
+	{ "beneath_return", .point = "kfix_constprop:3", .returns = true },
 };
 
 /* The probes of one recording. */
@@ -134,6 +140,20 @@ static void check_sample(struct test *t, const struct fixture_module *module,
 			 "perf script lacks%s\nit has %s", value, sample->details ?: "nothing");
 }
 
+/* A mistyped point must not pass for a fault of perf's. */
+static bool is_in_module(struct test *t, const struct fixture_module *module,
+			 const struct resolution *resolved)
+{
+	struct strings functions = { .pool = t->pool };
+
+	if (resolved->count)
+		return true;
+	for (size_t i = 0; i < module->hits.count; i++)
+		strings_add(&functions, module->hits.items[i].function);
+	return fail_as(t, HARNESS_ERROR, "the module has no point '%s'%s", resolved->point.text,
+		       nearest_name(t->pool, resolved->point.text, functions.items));
+}
+
 static void hits_are_reported(struct test *t)
 {
 	const struct subject *s = t->data;
@@ -152,11 +172,11 @@ static void hits_are_reported(struct test *t)
 		     "build the module with another compiler");
 		return;
 	}
-	set = add_probes(t, module, s->returns);
-	if (!is_added(t, set, s))
-		return;
 	resolved = resolve(t->pool, module->loaded->object, s->point);
-	seen = must(t, resolved) ? module_observe(t, module, set->probes) : NULL;
+	if (!must(t, resolved) || !is_in_module(t, module, resolved))
+		return;
+	set = add_probes(t, module, s->returns);
+	seen = is_added(t, set, s) ? module_observe(t, module, set->probes) : NULL;
 	if (!seen)
 		return;
 	/* A return probe puts its trampoline among the addresses that the module sees. */

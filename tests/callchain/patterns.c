@@ -1,34 +1,51 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Each way to get a backtrace gives the chains that are written here, and no frame between. */
+/*
+ * With a probe on target(), `chain SHAPE` gives one sample. Its chain starts with the frames that
+ * are written here, from the calls in fixtures/chain.c, and has no frame between them.
+ *
+ *	script.dwarf  perf record --call-graph dwarf -e PROBE chain SHAPE; perf script
+ *	trace.dwarf   perf trace --no-syscalls --call-graph dwarf -e PROBE chain SHAPE
+ *	native.dwarf  our own recorder
+ */
 #include "probetest.h"
 
-/* The case's data is the shape to go down, and then its chain. */
-static void chain_matches(struct test *t)
+static void expect_exactly(struct test *t, const char *shape, const char *const *frames)
 {
-	const char *const *shape = t->data;
 	const char *program = fixture_path(t, "chain");
 	const struct workload workload = {
 		.probes = PROBES(test_probe_function(t, "target", program, "target", false)),
-		.argv = LIST(program, *shape),
+		.argv = LIST(program, shape),
 	};
 	const struct observation *seen = observe(t, t->route, &workload);
 
 	if (seen &&
 	    check_as(t, seen->count == 1, "sample.count", "one call gave %zu samples", seen->count))
-		expect_frames(t, t->route, shape + 1, true, &seen->samples[0].chain);
+		expect_frames(t, t->route, frames, true, &seen->samples[0].chain);
 }
 
-#define WHERE NEED_OWN_DEBUG_FILES, .routes = "*.dwarf", .in_build = "gcc-O0"
+static void nested(struct test *t)
+{
+	expect_exactly(t, "nested", LIST("target@chain", "middle", "nested", "main"));
+}
+
+static void inlined(struct test *t)
+{
+	expect_exactly(t, "inlined",
+		       LIST("target", "inner_inline", "outer_inline", "host", "far_inline",
+			    "inlined", "main"));
+}
+
+/* A compiler may turn the call into a jump, so "?" lets that frame be absent. */
+static void tail(struct test *t)
+{
+	expect_exactly(t, "tail", LIST("target", "tail_callee", "tail_caller?", "main"));
+}
 
 const struct test_case cases[] = {
-	{ "nested", chain_matches, LIST("nested", "target@chain", "middle", "nested", "main"),
-	  WHERE },
-	{ "inlined", chain_matches,
-	  LIST("inlined", "target", "inner_inline", "outer_inline", "host", "far_inline", "inlined",
-	       "main"),
-	  WHERE },
-	/* A compiler may turn the call into a jump. */
-	{ "tail", chain_matches, LIST("tail", "target", "tail_callee", "tail_caller?", "main"),
-	  WHERE },
+	{ "nested", nested, .needs = NEED_OWN_DEBUG_FILES, .routes = "*.dwarf",
+	  .in_build = "gcc-O0" },
+	{ "inlined", inlined, .needs = NEED_OWN_DEBUG_FILES, .routes = "*.dwarf",
+	  .in_build = "gcc-O0" },
+	{ "tail", tail, .needs = NEED_OWN_DEBUG_FILES, .routes = "*.dwarf", .in_build = "gcc-O0" },
 	{},
 };

@@ -1,81 +1,126 @@
 // SPDX-License-Identifier: GPL-2.0
-/* perf report shows call chains apart, in the order asked for, with or without inlined frames. */
+/*
+ * perf report shows call chains apart, in the order asked for, with or without inlined frames. It
+ * reads a recording of a probe on target():
+ *
+ *	perf record --call-graph fp|dwarf -e PROBE chain inlined	(or two_inlines)
+ *
+ * It must print the one entry, and then each chain after its count. Those are the calls in
+ * fixtures/chain.c and fixtures/two_inlines.c; a `*` at an end stands for libc's frames.
+ */
 #include "probetest.h"
 
-struct folded {
-	/* The order for -g, and more options. */
-	const char *order;
-	const char *const *options;
-	/* The one entry, and each of its chains after its count. */
-	const char *const *lines;
-	const char *back_end, *program;
-};
-
-static void chain_is_shown(struct test *t)
+/* The case's data, if it has any, is the one unwinder or source of lines that perf may use. */
+static void expect_report(struct test *t, const char *fixture, const char *options,
+			  const char *const *lines)
 {
-	const struct folded *f = t->data;
-	const char *program = fixture_path(t, f->program ?: "chain");
+	const char *program = fixture_path(t, fixture);
 	const struct workload workload = {
-		.probes = PROBES(
-			test_probe_function(t, base_name(program), program, "target", false)),
-		LIST(program, "inlined"),
+		.probes = PROBES(test_probe_function(t, fixture, program, "target", false)),
+		.argv = LIST(program, "inlined"),
 	};
-	struct strings args = { .pool = t->pool };
+	const char *command =
+		pool_printf(t->pool, "report --stdio -q --no-children -s comm %s", options);
+	struct route route = *t->route;
 
-	test_route(t)->back_end = f->back_end;
-	strings_extend(&args, LIST("report", "--stdio", "-q", "--no-children", "-s", "comm", "-g",
-				   pool_printf(t->pool, "folded,0,%s,count", f->order)));
-	strings_extend(&args, f->options);
-	expect_view(t, test_recording(t, t->route, &workload),
-		    &(struct view){ .args = args.items, .lines = f->lines });
+	route.back_end = t->data;
+	expect_view(t, test_recording(t, &route, &workload),
+		    &(struct view){ command, .only = lines });
 }
 
-#define CHAINS(...) LIST("100.00% *", __VA_ARGS__)
-#define CALLEE \
-	CHAINS("1 target;inner_inline (inlined);outer_inline (inlined);host;far_inline (inlined);inlined;main;*")
-#define CALLER \
-	CHAINS("1 *;main;inlined;far_inline (inlined);host;outer_inline (inlined);inner_inline (inlined);target")
-#define FOLDED(...) \
-	chain_is_shown, &(const struct folded){ .order = __VA_ARGS__ }, NEED_OWN_DEBUG_FILES
-#define VIEW(...) FOLDED(__VA_ARGS__), .in_build = "gcc-O0"
-#define DWARF_ROUTE .routes = "script.dwarf"
-#define BRANCHES(order, ...)                                                \
-	FOLDED(order, NULL, CHAINS(__VA_ARGS__), .program = "two_inlines"), \
-		.builds = "gcc-O0 gcc-O0-nopie-dwarf4", DWARF_ROUTE
+static void callee(struct test *t)
+{
+	expect_report(t, "chain", "-g folded,0,callee,count",
+		      LIST("100.00% chain",
+			   ("1 target;inner_inline (inlined);outer_inline (inlined);host;"
+			    "far_inline (inlined);inlined;main;*")));
+}
+
+static void caller(struct test *t)
+{
+	expect_report(t, "chain", "-g folded,0,caller,count",
+		      LIST("100.00% chain",
+			   ("1 *;main;inlined;far_inline (inlined);host;outer_inline (inlined);"
+			    "inner_inline (inlined);target")));
+}
+
 /* Each source of lines puts the inlined frames in order by itself, and gives each its line. */
-#define IN_ORDER(source, order, chain)                                                    \
-	FOLDED(order ",srcline", NULL, CHAINS("2 " chain, "1 *"), source, "two_inlines"), \
-		.in_build = "gcc-O0-nopie-dwarf4", DWARF_ROUTE
-#define CALLER_BY(source)         \
-	IN_ORDER(                 \
-		source, "caller", \
-		"*;main two_inlines.c:306;right two_inlines.c:202 (inlined);deeper header.h:102 (inlined);target *")
-#define CALLEE_BY(source)         \
-	IN_ORDER(                 \
-		source, "callee", \
-		"target *;deeper header.h:102 (inlined);right two_inlines.c:202 (inlined);main two_inlines.c:306;*")
+static void caller_lines(struct test *t)
+{
+	expect_report(t, "two_inlines", "-g folded,0,caller,srcline,count",
+		      LIST("100.00% two_inlines",
+			   ("2 *;main two_inlines.c:306;right two_inlines.c:202 (inlined);"
+			    "deeper header.h:102 (inlined);target *"),
+			   "1 *;main two_inlines.c:305;left two_inlines.c:12 (inlined);target *"));
+}
+
+static void callee_lines(struct test *t)
+{
+	expect_report(t, "two_inlines", "-g folded,0,callee,srcline,count",
+		      LIST("100.00% two_inlines",
+			   ("2 target *;deeper header.h:102 (inlined);"
+			    "right two_inlines.c:202 (inlined);main two_inlines.c:306;*"),
+			   "1 target *;left two_inlines.c:12 (inlined);main two_inlines.c:305;*"));
+}
+
+/* Whether frame pointers show host(), the probed function's caller, depends on the kernel. */
+static void caller_no_inline(struct test *t)
+{
+	expect_report(t, "chain", "-g folded,0,caller,count --no-inline",
+		      LIST("100.00% chain", t->route->unwinder == FP ?
+						    "1 *;main;inlined;*target" :
+						    "1 *;main;inlined;host;target"));
+}
+
+static void callee_no_inline(struct test *t)
+{
+	expect_report(t, "chain", "-g folded,0,callee,count --no-inline",
+		      LIST("100.00% chain", "1 target;host;inlined;main;*"));
+}
+
+static void max_stack(struct test *t)
+{
+	expect_report(t, "chain", "-g folded,0,callee,count --no-inline --max-stack 2",
+		      LIST("100.00% chain", "1 target;host"));
+}
+
+/* These chains differ only in their inlined frames. */
+static void callee_branches(struct test *t)
+{
+	expect_report(t, "two_inlines", "-g folded,0,callee,count",
+		      LIST("100.00% two_inlines",
+			   "2 target;deeper (inlined);right (inlined);main;*",
+			   "1 target;left (inlined);main;*"));
+}
+
+static void caller_branches(struct test *t)
+{
+	expect_report(t, "two_inlines", "-g folded,0,caller,count",
+		      LIST("100.00% two_inlines",
+			   "2 *;main;right (inlined);deeper (inlined);target",
+			   "1 *;main;left (inlined);target"));
+}
+
+#define IN_PIE .needs = NEED_OWN_DEBUG_FILES, .in_build = "gcc-O0"
+#define IN_NON_PIE .needs = NEED_OWN_DEBUG_FILES, .in_build = "gcc-O0-nopie-dwarf4"
 
 const struct test_case cases[] = {
-	{ "callee", VIEW("callee", NULL, CALLEE), DWARF_ROUTE },
-	{ "caller", VIEW("caller", NULL, CALLER), DWARF_ROUTE },
-	{ "caller-libunwind", VIEW("caller", NULL, CALLER, "unwind-libunwind"), DWARF_ROUTE },
-	{ "caller-addr2line", CALLER_BY("lines-addr2line") },
-	{ "callee-addr2line", CALLEE_BY("lines-addr2line") },
-	{ "caller-libdw", CALLER_BY("lines-libdw") },
-	{ "callee-libdw", CALLEE_BY("lines-libdw") },
-	{ "caller-llvm", CALLER_BY("lines-llvm") },
-	{ "caller-no-inline",
-	  VIEW("caller", LIST("--no-inline"), CHAINS("1 *;main;inlined;*target")),
-	  .routes = "script.*" },
-	{ "callee-no-inline",
-	  VIEW("callee", LIST("--no-inline"), CHAINS("1 target;host;inlined;main;*")),
-	  DWARF_ROUTE },
-	{ "max-stack-2",
-	  VIEW("callee", LIST("--no-inline", "--max-stack", "2"), CHAINS("1 target;host")),
-	  DWARF_ROUTE },
-	{ "callee-branches", BRANCHES("callee", "2 target;deeper (inlined);right (inlined);main;*",
-				      "1 target;left (inlined);main;*") },
-	{ "caller-branches", BRANCHES("caller", "2 *;main;right (inlined);deeper (inlined);target",
-				      "1 *;main;left (inlined);target") },
+	{ "callee", callee, .routes = "script.dwarf", IN_PIE },
+	{ "caller", caller, .routes = "script.dwarf", IN_PIE },
+	{ "caller-libunwind", caller, "unwind-libunwind", .routes = "script.dwarf", IN_PIE },
+	{ "caller-addr2line", caller_lines, "lines-addr2line", .routes = "script.dwarf",
+	  IN_NON_PIE },
+	{ "callee-addr2line", callee_lines, "lines-addr2line", .routes = "script.dwarf",
+	  IN_NON_PIE },
+	{ "caller-libdw", caller_lines, "lines-libdw", .routes = "script.dwarf", IN_NON_PIE },
+	{ "callee-libdw", callee_lines, "lines-libdw", .routes = "script.dwarf", IN_NON_PIE },
+	{ "caller-llvm", caller_lines, "lines-llvm", .routes = "script.dwarf", IN_NON_PIE },
+	{ "caller-no-inline", caller_no_inline, .routes = "script.*", IN_PIE },
+	{ "callee-no-inline", callee_no_inline, .routes = "script.dwarf", IN_PIE },
+	{ "max-stack-2", max_stack, .routes = "script.dwarf", IN_PIE },
+	{ "callee-branches", callee_branches, .routes = "script.dwarf",
+	  .needs = NEED_OWN_DEBUG_FILES, .builds = "gcc-O0 gcc-O0-nopie-dwarf4" },
+	{ "caller-branches", caller_branches, .routes = "script.dwarf",
+	  .needs = NEED_OWN_DEBUG_FILES, .builds = "gcc-O0 gcc-O0-nopie-dwarf4" },
 	{},
 };

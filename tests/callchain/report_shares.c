@@ -2,130 +2,256 @@
 /*
  * Under each way to sort, sum up and filter a recording, perf report gives the shares, chains and
  * lines that fixtures/shares.c has by its source.
+ *
+ *	perf record --call-graph fp|dwarf -e GROUP:both shares
+ *
+ * The event is on target() (line 10) and aside() (line 11), and has 20 hits, in this order:
+ *
+ *	1  main:18 > ping:12 > pong:13 > ping:12 > pong:13 > ping:12 > target
+ *	2  main:19 > target
+ *	3  main:20 > first_enter:15, in libfirst_caller.so > target
+ *	5  main:21 > other_enter:15, in libother_caller.so > target
+ *	9  main:22 > relay:14, which is inlined > aside
+ *
+ * A view is a command of perf's, with globs for the lines that it must print: .only these, or
+ * lines that it .includes in this order among others.
  */
-#include "callchain/shares.h"
 #include "probetest.h"
+#include "shares.h"
 
-/* perf ends each question with a comma, and knows LLVM's tool by its echo. */
-static void by_llvm_addr2line(struct test *t)
+static const struct view by_symbol = {
+	"report --stdio -q --no-children -g none -s sym -n",
+	.only = LIST("55.00% 11 [.] target*", "45.00% 9 [.] aside*"),
+};
+
+static const struct view by_line = {
+	"report --stdio -q --no-children -g none -s srcline",
+	.only = LIST("55.00% shares.c:10", "45.00% shares.c:11"),
+};
+
+static const struct view by_file = {
+	"report --stdio -q --no-children -g none -s srcfile,sym --symbols aside,main",
+	.only = LIST("45.00% shares.c [.] aside*"),
+};
+
+static const struct view relative = {
+	"report --stdio -q --no-children -g none -s comm,sym --symbols aside,main --percentage relative",
+	.only = LIST("100.00% shares [.] aside*"),
+};
+
+static const struct view limited = {
+	"report --stdio -q --no-children -g none -s sym --percent-limit 50",
+	.only = LIST("55.00% [.] target*"),
+};
+
+static const struct view children = {
+	"report --stdio -q --children -g none -s sym",
+	.includes = LIST("100.00% 0.00% [.] main*", "55.00% 55.00% [.] target*",
+			 "45.00% 0.00% [.] relay (inlined)*", "25.00% 0.00% [.] other_enter*",
+			 "15.00% 0.00% [.] first_enter*", "5.00% 0.00% [.] ping*",
+			 "5.00% 0.00% [.] pong*"),
+};
+
+static const struct view children_by_object = {
+	"report --stdio -q --children -g none -s dso",
+	.includes = LIST("100.00% 100.00% shares", "25.00% 0.00% libother_caller.so",
+			 "15.00% 0.00% libfirst_caller.so"),
+};
+
+static const struct view children_by_line = {
+	"report --stdio -q --children -g none -s srcline",
+	.includes = LIST("45.00% 0.00% shares.c:22", "25.00% 0.00% shares.c:21",
+			 "10.00% 0.00% shares.c:19", "5.00% 0.00% shares.c:18"),
+};
+
+static const struct view self_by_line = {
+	"report --stdio -q --children -g none -s srcline",
+	.includes = LIST("55.00% 55.00% shares.c:10"),
+};
+
+/* With --children, chains go from the caller by default, and start at the entry. */
+static const struct view children_chains = {
+	"report --stdio -q --children -s sym -g folded,0,count",
+	.includes = LIST("100.00% 0.00% [.] main*", "9 main;relay (inlined);aside",
+			 "5 main;other_enter;target", "3 main;first_enter;target", "2 main;target",
+			 "1 main;ping;pong;ping;pong;ping;target", "25.00% 0.00% [.] other_enter*",
+			 "5 other_enter;target"),
+};
+
+static const struct view folded = {
+	"report --stdio -q --no-children -s sym -g folded,0,callee,function,count",
+	.only = LIST("55.00% [.] target*", "5 target;other_enter;main;*",
+		     "3 target;first_enter;main;*", "2 target;main;*",
+		     "1 target;ping;pong;ping;pong;ping;main;*", "45.00% [.] aside*",
+		     "9 aside;relay (inlined);main;*"),
+};
+
+static const struct view folded_by_address = {
+	"report --stdio -q --no-children -s comm -g folded,0,callee,address,percent",
+	.includes = LIST("45.00% aside shares.c:11;relay shares.c:14 (inlined);main shares.c:22;*",
+			 "25.00% target shares.c:10;other_enter shares.c:15;main shares.c:21;*",
+			 "15.00% target shares.c:10;first_enter shares.c:15;main shares.c:20;*"),
+};
+
+static const struct view folded_by_line = {
+	"report --stdio -q --no-children -s comm -G -g folded,0,srcline,period",
+	.includes =
+		LIST("9 *;main shares.c:22;relay shares.c:14 (inlined);aside shares.c:11",
+		     "5 *;main shares.c:21;*", "3 *;main shares.c:20;*",
+		     "2 *;main shares.c:19;target shares.c:10",
+		     "1 *;main shares.c:18;ping shares.c:12;pong shares.c:13;ping shares.c:12;*"),
+};
+
+static const struct view lines_no_inline = {
+	"report --stdio -q --no-children --no-inline -s sym -g folded,0,callee,address,count",
+	.includes = LIST("5 target shares.c:10;other_enter shares.c:15;main shares.c:21;*",
+			 "9 aside shares.c:11;main shares.c:14;*"),
+};
+
+static const struct view lines_by_fp = {
+	"report --stdio -q --no-children --no-inline -s sym -g folded,0,callee,address,count",
+	.includes = LIST("1 target shares.c:10;*pong shares.c:13;ping shares.c:12;*"),
+};
+
+static const struct view graph = {
+	"report --stdio -q --no-children -s sym -g graph,0,callee,function,percent",
+	.includes = LIST("55.00% [.] target*", "|--25.00%--other_enter", "| main",
+			 "|--15.00%--first_enter", "|--10.00%--main", "--5.00%--ping", "pong",
+			 "45.00% [.] aside*", "---relay (inlined)", "main"),
+};
+
+static const struct view graph_of_callers = {
+	"report --stdio -q --no-children -s comm -g graph,12,caller,function,count",
+	.includes = LIST("main", "|--9--relay (inlined)", "| aside", "|--5--other_enter",
+			 "| target", "*--3--first_enter", "*target"),
+};
+
+static const struct view flat = {
+	"report --stdio -q --no-children -s sym -g flat,0,caller,count",
+	.includes = LIST("5", "main", "other_enter", "target", "3", "first_enter", "9", "main",
+			 "relay (inlined)", "aside"),
+};
+
+/* perf looks for a parent only in the kernel's chains. */
+static const struct view parent = {
+	"report --stdio -q --no-children -g none -s parent -p ^pong$ -x",
+	.only = LIST("5.00% pong"),
+};
+
+static const struct view ignore_callees = {
+	"report --stdio -q --no-children -s sym -g folded,0,callee,count --ignore-callees ^pong$",
+	.includes = LIST("50.00% [.] target*", "5.00% [.] pong*", "1 pong;ping;main*"),
+};
+
+/* In fixtures/unnamed.c, main() calls target() through a function that has no symbol. */
+static void hide_unresolved(struct test *t)
 {
+	const struct view shown = {
+		"report --stdio -q --no-children -s comm -g folded,0,callee,count",
+		.includes = LIST("1 target;0x*;main*"),
+	};
+	const struct view hidden = {
+		"report --stdio -q --no-children -U -s comm -g folded,0,callee,count",
+		.includes = LIST("1 target;main*"),
+		.never = "0x",
+	};
+	const char *program = fixture_path(t, "unnamed");
+	const struct workload workload = {
+		.probes = PROBES(test_probe_function(t, "unnamed", program, "target", false)),
+		.argv = LIST(program),
+	};
+	const struct observation *recorded = test_recording(t, t->route, &workload);
+
+	expect_view(t, recorded, &shown);
+	expect_view(t, recorded, &hidden);
+}
+
+static void configured(struct test *t)
+{
+	const struct view view = {
+		"report --stdio -q --no-children -s comm",
+		.includes = LIST(
+			"45.00% *;main shares.c:22;relay shares.c:14 (inlined);aside shares.c:11"),
+	};
+	struct route route = *t->route;
+
+	route.config = "[call-graph]\nprint-type = folded\norder = caller\nsort-key = address\n";
+	expect_view(t, record_shares(t, &route), &view);
+}
+
+static void fractal(struct test *t)
+{
+	const char *command =
+		"report --stdio -q --no-children -s sym -g fractal,20,callee,function";
+	const struct view shares = {
+		command,
+		.includes = LIST("|--45.45%--other_enter", "|--27.27%--first_enter",
+				 "--27.27%--[...]*"),
+	};
+	const struct observation *recorded = record_shares(t, t->route);
+
+	expect_view(t, recorded, &shares);
+	/* Text after the remainder is a finding of its own, which cannot hide a wrong share. */
+	t->tags = "remainder";
+	expect_view(t, recorded, &(struct view){ command, .never = "[...] " });
+}
+
+static void llvm_addr2line(struct test *t)
+{
+	const struct view view = {
+		"report --stdio -q --no-children --addr2line=llvm-addr2line -s comm -g folded,0,callee,address,count",
+		.includes =
+			LIST("9 aside shares.c:11;relay shares.c:14 (inlined);main shares.c:22;*",
+			     "2 target shares.c:10;main shares.c:19;*"),
+	};
 	const char *tool = program_find(t->pool, "llvm-addr2line");
-	const struct outcome *asked =
-		tool ? run_program(t, LIST(tool, "-a", "-e", fixture_path(t, "shares"), ",")) :
-		       NULL;
+	struct route route = *t->route;
+	const struct outcome *asked;
 
-	if (!tool)
+	if (!tool) {
 		skip(t, "llvm-addr2line is not installed", "install llvm");
-	if (!asked)
 		return;
-	test_route(t)->tags = starts_with(asked->out, ",") ? NULL : "no-echo";
-	expect_shares(t);
+	}
+	/* perf ends each question with a comma, and knows LLVM's tool by its echo. */
+	asked = run_program(t, LIST(tool, "-a", "-e", fixture_path(t, "shares"), ","));
+	if (!asked || !need_perf_release(t, "6.12"))
+		return;
+	t->tags = starts_with(asked->out, ",") ? NULL : "no-echo";
+	route.back_end = "lines-addr2line";
+	expect_view(t, record_shares(t, &route), &view);
 }
-
-/* What follows the remainder is a finding of its own, which cannot hide a wrong share. */
-static void remainder_is_plain(struct test *t)
-{
-	struct shares_view plain = *(const struct shares_view *)t->data;
-
-	expect_shares(t);
-	plain.view.lines = LIST(NULL);
-	plain.view.never = "[...] ";
-	test_route(t)->tags = "remainder";
-	expect_shares_view(t, &plain);
-}
-
-#define REPORT(...) LIST("report", "--stdio", "-q", __VA_ARGS__)
-#define SELF(...) REPORT("--no-children", __VA_ARGS__)
-#define SELF_BY(...) SELF("-g", "none", "-s", __VA_ARGS__)
-#define CHILDREN_BY(...) REPORT("--children", "-g", "none", "-s", __VA_ARGS__)
 
 const struct test_case cases[] = {
-	ROW("by-symbol",
-	    ONLY(SELF_BY("sym", "-n"), "55.00% 11 [.] target*", "45.00% 9 [.] aside*")),
-	ROW("by-line", ONLY(SELF_BY("srcline"), "55.00% shares.c:10", "45.00% shares.c:11")),
-	ROW("by-file",
-	    ONLY(SELF_BY("srcfile,sym", "--symbols", "aside,main"), "45.00% shares.c [.] aside*")),
-	ROW("relative",
-	    ONLY(SELF_BY("comm,sym", "--symbols", "aside,main", "--percentage", "relative"),
-		 "100.00% shares [.] aside*")),
-	ROW("limited", ONLY(SELF_BY("sym", "--percent-limit", "50"), "55.00% [.] target*")),
-	ROW("children", SOME(CHILDREN_BY("sym"), "100.00% 0.00% [.] main*",
-			     "55.00% 55.00% [.] target*", "45.00% 0.00% [.] relay (inlined)*",
-			     "25.00% 0.00% [.] other_enter*", "15.00% 0.00% [.] first_enter*",
-			     "5.00% 0.00% [.] ping*", "5.00% 0.00% [.] pong*")),
-	ROW("children-by-object",
-	    SOME(CHILDREN_BY("dso"), "100.00% 100.00% shares", "25.00% 0.00% libother_caller.so",
-		 "15.00% 0.00% libfirst_caller.so")),
-	ROW("children-by-line",
-	    SOME(CHILDREN_BY("srcline"), "45.00% 0.00% shares.c:22", "25.00% 0.00% shares.c:21",
-		 "10.00% 0.00% shares.c:19", "5.00% 0.00% shares.c:18")),
-	ROW("self-by-line", SOME(CHILDREN_BY("srcline"), "55.00% 55.00% shares.c:10")),
-	/* With --children, chains go from the caller by default, and start at the entry. */
-	ROW("children-chains", SOME(REPORT("--children", "-s", "sym", "-g", "folded,0,count"),
-				    "100.00% 0.00% [.] main*", "9 main;relay (inlined);aside",
-				    "5 main;other_enter;target", "3 main;first_enter;target",
-				    "2 main;target", "1 main;ping;pong;ping;pong;ping;target",
-				    "25.00% 0.00% [.] other_enter*", "5 other_enter;target")),
-	ROW("folded",
-	    ONLY(SELF("-s", "sym", "-g", "folded,0,callee,function,count"), "55.00% [.] target*",
-		 "5 target;other_enter;main;*", "3 target;first_enter;main;*", "2 target;main;*",
-		 "1 target;ping;pong;ping;pong;ping;main;*", "45.00% [.] aside*",
-		 "9 aside;relay (inlined);main;*")),
-	ROW("folded-by-address",
-	    SOME(SELF("-s", "comm", "-g", "folded,0,callee,address,percent"),
-		 "45.00% aside shares.c:11;relay shares.c:14 (inlined);main shares.c:22;*",
-		 "25.00% target shares.c:10;other_enter shares.c:15;main shares.c:21;*",
-		 "15.00% target shares.c:10;first_enter shares.c:15;main shares.c:20;*")),
-	ROW("folded-by-line",
-	    SOME(SELF("-s", "comm", "-G", "-g", "folded,0,srcline,period"),
-		 "9 *;main shares.c:22;relay shares.c:14 (inlined);aside shares.c:11",
-		 "5 *;main shares.c:21;*", "3 *;main shares.c:20;*",
-		 "2 *;main shares.c:19;target shares.c:10",
-		 "1 *;main shares.c:18;ping shares.c:12;pong shares.c:13;ping shares.c:12;*")),
-	ROW("lines-no-inline",
-	    SOME(SELF("--no-inline", "-s", "sym", "-g", "folded,0,callee,address,count"),
-		 "5 target shares.c:10;other_enter shares.c:15;main shares.c:21;*",
-		 "9 aside shares.c:11;main shares.c:14;*")),
-	{ "lines-by-fp",
-	  SHARES("script.fp",
-		 SOME(SELF("--no-inline", "-s", "sym", "-g", "folded,0,callee,address,count"),
-		      "1 target shares.c:10;*pong shares.c:13;ping shares.c:12;*")) },
-	/* Without its debug file, the C library has frames with no name. */
-	ROW("hide-unresolved", .view = { SELF("-U", "-s", "comm", "-g", "folded,0,callee,count"),
-					 LIST("9 aside;*", "2 target;main;*"), true, "0x" }),
-	ROW("configured",
-	    SOME(SELF("-s", "comm"),
-		 "45.00% *;main shares.c:22;relay shares.c:14 (inlined);aside shares.c:11"),
-	    .config = "[call-graph]\nprint-type = folded\norder = caller\nsort-key = address\n"),
-	ROW("graph",
-	    SOME(SELF("-s", "sym", "-g", "graph,0,callee,function,percent"), "55.00% [.] target*",
-		 "|--25.00%--other_enter", "| main", "|--15.00%--first_enter", "|--10.00%--main",
-		 "--5.00%--ping", "pong", "45.00% [.] aside*", "---relay (inlined)", "main")),
-	ROW("graph-of-callers",
-	    SOME(SELF("-s", "comm", "-g", "graph,12,caller,function,count"), "main",
-		 "|--9--relay (inlined)", "| aside", "|--5--other_enter", "| target",
-		 "*--3--first_enter", "*target")),
-	{ "fractal", remainder_is_plain,
-	  &(const struct shares_view){ SOME(SELF("-s", "sym", "-g", "fractal,20,callee,function"),
-					    "|--45.45%--other_enter", "|--27.27%--first_enter",
-					    "--27.27%--[...]*") },
-	  NEED_OWN_DEBUG_FILES, .routes = "script.dwarf", .in_build = "gcc-O0-nopie-dwarf4" },
-	ROW("flat", SOME(SELF("-s", "sym", "-g", "flat,0,caller,count"), "5", "main", "other_enter",
-			 "target", "3", "first_enter", "9", "main", "relay (inlined)", "aside")),
-	{ "llvm-addr2line", by_llvm_addr2line,
-	  &(const struct shares_view){
-		  SOME(SELF("--addr2line=llvm-addr2line", "-s", "comm", "-g",
-			    "folded,0,callee,address,count"),
-		       "9 aside shares.c:11;relay shares.c:14 (inlined);main shares.c:22;*",
-		       "2 target shares.c:10;main shares.c:19;*"),
-		  .back_end = "lines-addr2line", .since = "6.12" },
-	  NEED_OWN_DEBUG_FILES, .routes = "script.dwarf", .in_build = "gcc-O0-nopie-dwarf4" },
-	/* perf looks for a parent only in the kernel's chains. */
-	{ "parent",
-	  SHARES("script.fp", ONLY(SELF_BY("parent", "-p", "^pong$", "-x"), "5.00% pong")) },
-	{ "ignore-callees",
-	  SHARES("script.fp", SOME(SELF("-s", "sym", "-g", "folded,0,callee,count",
-					"--ignore-callees", "^pong$"),
-				   "50.00% [.] target*", "5.00% [.] pong*", "1 pong;ping;main*")) },
+	{ "by-symbol", view_shares, &by_symbol, .routes = "script.dwarf", IN_SHARES_BUILD },
+	{ "by-line", view_shares, &by_line, .routes = "script.dwarf", IN_SHARES_BUILD },
+	{ "by-file", view_shares, &by_file, .routes = "script.dwarf", IN_SHARES_BUILD },
+	{ "relative", view_shares, &relative, .routes = "script.dwarf", IN_SHARES_BUILD },
+	{ "limited", view_shares, &limited, .routes = "script.dwarf", IN_SHARES_BUILD },
+	{ "children", view_shares, &children, .routes = "script.dwarf", IN_SHARES_BUILD },
+	{ "children-by-object", view_shares, &children_by_object, .routes = "script.dwarf",
+	  IN_SHARES_BUILD },
+	{ "children-by-line", view_shares, &children_by_line, .routes = "script.dwarf",
+	  IN_SHARES_BUILD },
+	{ "self-by-line", view_shares, &self_by_line, .routes = "script.dwarf", IN_SHARES_BUILD },
+	{ "children-chains", view_shares, &children_chains, .routes = "script.dwarf",
+	  IN_SHARES_BUILD },
+	{ "folded", view_shares, &folded, .routes = "script.dwarf", IN_SHARES_BUILD },
+	{ "folded-by-address", view_shares, &folded_by_address, .routes = "script.dwarf",
+	  IN_SHARES_BUILD },
+	{ "folded-by-line", view_shares, &folded_by_line, .routes = "script.dwarf",
+	  IN_SHARES_BUILD },
+	{ "lines-no-inline", view_shares, &lines_no_inline, .routes = "script.dwarf",
+	  IN_SHARES_BUILD },
+	{ "lines-by-fp", view_shares, &lines_by_fp, .routes = "script.fp", IN_SHARES_BUILD },
+	{ "hide-unresolved", hide_unresolved, .routes = "script.dwarf", IN_SHARES_BUILD },
+	{ "configured", configured, .routes = "script.dwarf", IN_SHARES_BUILD },
+	{ "graph", view_shares, &graph, .routes = "script.dwarf", IN_SHARES_BUILD },
+	{ "graph-of-callers", view_shares, &graph_of_callers, .routes = "script.dwarf",
+	  IN_SHARES_BUILD },
+	{ "fractal", fractal, .routes = "script.dwarf", IN_SHARES_BUILD },
+	{ "flat", view_shares, &flat, .routes = "script.dwarf", IN_SHARES_BUILD },
+	{ "llvm-addr2line", llvm_addr2line, .routes = "script.dwarf", IN_SHARES_BUILD },
+	{ "parent", view_shares, &parent, .routes = "script.fp", IN_SHARES_BUILD },
+	{ "ignore-callees", view_shares, &ignore_callees, .routes = "script.fp", IN_SHARES_BUILD },
 	{},
 };

@@ -2,35 +2,78 @@
 /*
  * A return probe fires in the caller, with the caller's true backtrace. And while one is pending,
  * the trampoline that stands in for a return address on the stack shows in nobody's backtrace.
+ *
+ *	script.*  perf record --call-graph fp|dwarf -e ENTRY -e RETURN chain nested recursion
+ *		  perf script
+ *	trace.*   perf trace --no-syscalls, with the same arguments
+ *	native.*  our own recorder
+ *
+ * ENTRY is a probe on target(). The shape "nested" gets there through middle(), and "recursion"
+ * through several calls of descend(). The fixture prints the return addresses on each way, and the
+ * chain must have just those.
  */
 #include "probetest.h"
 
-static void chain_is_true(struct test *t)
+static void expect_chains(struct test *t, struct scene scene)
 {
-	struct scene scene = *(const struct scene *)t->data;
-
-	/* Our unwinder learns from the kernel's chain what a trampoline stands for. */
-	if (scene.tag && t->route->source == NATIVE && t->route->unwinder == DWARF &&
-	    arch_host()->walk == WALK_BACK_CHAIN) {
-		skip(t, "these builds keep no back chain for the kernel to walk",
-		     "run it on another architecture");
-		return;
-	}
 	scene.argv = LIST(fixture_path(t, "chain"), "nested", "recursion");
 	expect_scene(t, &scene);
 }
 
-/* With frame pointers, since only the kernel's chain can say what a trampoline stands for. */
-#define SCENE(...)                                                                          \
-	chain_is_true, &(const struct scene){ .shape = __VA_ARGS__ }, NEED_OWN_DEBUG_FILES, \
-		.builds = "gcc-O0 gcc-O2-fp", .routes = "*"
-#define PENDING .tag = "return-pending"
+/* Our unwinder learns from the kernel's chain what a trampoline stands for. */
+static void expect_chains_past_trampoline(struct test *t, struct scene scene)
+{
+	if (t->route == route_of(NATIVE, DWARF) && arch_host()->walk == WALK_BACK_CHAIN) {
+		skip(t, "these builds keep no back chain for the kernel to walk",
+		     "run it on another architecture");
+		return;
+	}
+	scene.tag = "return-pending";
+	expect_chains(t, scene);
+}
+
+/* The sample of middle%return starts in nested(). */
+static void own(struct test *t)
+{
+	expect_chains(t,
+		      (struct scene){ .shape = "nested", .returning = "middle", .returns = true });
+}
+
+/* The sample of target() has nested(), although middle%return has replaced that address. */
+static void pending(struct test *t)
+{
+	expect_chains_past_trampoline(t,
+				      (struct scene){ .shape = "nested", .returning = "middle" });
+}
+
+/* middle%return changes nothing in a chain that does not pass middle(). */
+static void bystander(struct test *t)
+{
+	expect_chains(t, (struct scene){ .shape = "recursion", .returning = "middle" });
+}
+
+/* descend%return fires for each level, while those of the outer levels are pending. */
+static void recursion_own(struct test *t)
+{
+	expect_chains_past_trampoline(
+		t, (struct scene){ .shape = "recursion", .returning = "descend", .returns = true });
+}
+
+/* The sample of target() has every level. */
+static void recursion_pending(struct test *t)
+{
+	expect_chains_past_trampoline(
+		t, (struct scene){ .shape = "recursion", .returning = "descend" });
+}
+
+/* Only the kernel's chain can say what a trampoline stands for. */
+#define WITH_FRAME_POINTERS .needs = NEED_OWN_DEBUG_FILES, .builds = "gcc-O0 gcc-O2-fp"
 
 const struct test_case cases[] = {
-	{ "own", SCENE("nested", .returning = "middle", .returns = true) },
-	{ "pending", SCENE("nested", .returning = "middle", PENDING) },
-	{ "bystander", SCENE("recursion", .returning = "middle") },
-	{ "recursion-own", SCENE("recursion", .returning = "descend", .returns = true, PENDING) },
-	{ "recursion-pending", SCENE("recursion", .returning = "descend", PENDING) },
+	{ "own", own, .routes = "*", WITH_FRAME_POINTERS },
+	{ "pending", pending, .routes = "*", WITH_FRAME_POINTERS },
+	{ "bystander", bystander, .routes = "*", WITH_FRAME_POINTERS },
+	{ "recursion-own", recursion_own, .routes = "*", WITH_FRAME_POINTERS },
+	{ "recursion-pending", recursion_pending, .routes = "*", WITH_FRAME_POINTERS },
 	{},
 };

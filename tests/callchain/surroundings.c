@@ -2,139 +2,178 @@
 /*
  * Frames come from the file that the program ran: in a chroot or a container, where its path means
  * something else to perf, and when it is deleted, replaced or left by an exec while perf records.
+ *
+ *	perf record --call-graph fp|dwarf -e PROBE launch HOW PROGRAM OTHER
+ *	perf script			(trace.dwarf has perf trace do both)
+ *
+ * fixtures/launch.c runs PROGRAM as HOW says. That is fixtures/two_inlines.c, which calls the
+ *probed target() three times, the first through the inlined left(). OTHER is the same program with
+ *other names and another frame size at the same addresses, so reading the wrong file shows.
  */
 #include <errno.h>
 #include <unistd.h>
 
-#include "fixture/copy.h"
 #include "probetest.h"
 
-/* A probe is on an inode, so one event serves all the links to the two programs. */
+struct programs {
+	const char *program, *other;
+	/* NULL if the case has failed. */
+	const struct probe *probe;
+};
+
 static const char *add_link(struct test *t, struct sites *sites, const char *name,
 			    const char *function)
 {
-	struct object *copy = private_object(t, name);
+	const struct object *copy = private_object(t, name);
 	const char *path = pool_printf(t->pool, "%s/program", test_folder(t));
 
-	return copy && must(t, !sites_add_function(t->pool, sites, copy, function) &&
-				       (!link(copy->path, path) ||
-					!error_set(errno, "cannot make %s", path))) ?
-		       path :
-		       NULL;
+	if (!copy || !test_add_sites(t, sites, copy->path, function))
+		return NULL;
+	if (link(copy->path, path) && !must(t, !error_set(errno, "cannot make %s", path)))
+		return NULL;
+	return path;
 }
 
-static struct workload *launch(struct test *t, const char *how)
+/* Each case has links of its own. A probe is on an inode, so one event serves them all. */
+static struct programs link_programs(struct test *t)
 {
 	struct sites sites = { 0 };
-	const char *program = add_link(t, &sites, "launched", "target");
-	const char *other = program ? add_link(t, &sites, "launched_other", "other_target") : NULL;
-	const char *const argv[] = { fixture_path(t, "launch"), how, program, other, NULL };
-	const struct probe *const probes[] = { other ? test_probe(t, "both", &sites, false) : NULL,
-					       NULL };
-	const struct workload workload = { .probes = pool_copy(t->pool, probes, sizeof(probes)),
-					   pool_copy(t->pool, argv, sizeof(argv)) };
+	struct programs p = { .program = add_link(t, &sites, "launched", "target") };
 
-	return pool_copy(t->pool, &workload, sizeof(workload));
+	p.other = p.program ? add_link(t, &sites, "launched_other", "other_target") : NULL;
+	p.probe = p.other ? test_probe(t, "both", &sites, false) : NULL;
+	return p;
 }
 
-/* Each program has three hits. In DWARF mode, the first shows an inlined function. */
-static void expect_chains(struct test *t, const struct workload *workload, size_t programs)
+/* With @cached, perf buildid-cache adds those files between perf record and perf script. */
+static const struct observation *launch(struct test *t, const struct route *route, const char *how,
+					struct programs p, const char *cached)
 {
-	const struct observation *seen = observe(t, t->route, workload);
+	const struct workload workload = {
+		.probes = PROBES(p.probe),
+		.argv = LIST(fixture_path(t, "launch"), how, p.program, p.other),
+	};
 
-	if (!seen || !expect_sample_count(t, t->route, seen->count, 3 * programs))
-		return;
-	for (size_t i = 0; i < programs; i++) {
-		const char *top = i ? "other_target" : "target",
-			   *inlined = i ? "other_left" : "left";
-		struct route route = *t->route;
-
-		route.tags = i ? "second-program" : NULL;
-		expect_frames(t, &route,
-			      route.unwinder == FP ? LIST(top) :
-			      route.no_inline	   ? LIST(top, "main") :
-						     LIST(top, inlined, "main"),
-			      true, &seen->samples[3 * i].chain);
-	}
+	if (cached && !run_on_recording(t, test_recording(t, route, &workload),
+					LIST("buildid-cache", "--add", cached)))
+		return NULL;
+	return observe(t, route, &workload);
 }
 
-/* At this program's path, perf sees the other one, or for a chroot nothing. */
+/* The first chain of PROGRAM starts with @frames; and that of OTHER, if it runs, with @others. */
+static void expect_chains(struct test *t, const struct observation *seen, const char *const *frames,
+			  const char *const *others)
+{
+	if (!seen || !expect_sample_count(t, &seen->route, seen->count, others ? 6 : 3))
+		return;
+	expect_frames(t, &seen->route, frames, true, &seen->samples[0].chain);
+	t->tags = "second-program";
+	if (others)
+		expect_frames(t, &seen->route, others, true, &seen->samples[3].chain);
+}
+
+/* At the program's path, perf sees OTHER; or for a chroot, nothing. */
 static void confined(struct test *t)
 {
-	test_route(t)->no_inline = t->route->unwinder == FP;
+	const bool fp = t->route->unwinder == FP;
+	struct route route = *t->route;
+
+	route.script_options = fp ? LIST("--no-inline") : NULL;
 	if (need_containers(t))
-		expect_chains(t, launch(t, t->data), 1);
+		expect_chains(t, launch(t, &route, t->data, link_programs(t), NULL),
+			      fp ? LIST("target") : LIST("target", "left", "main"), NULL);
 }
 
 /* Its path exists only in the container's own /tmp. */
 static void unwound_in_container(struct test *t)
 {
-	struct workload *workload = need_containers(t) ? launch(t, "container") : NULL;
-	struct route *route = test_route(t);
+	struct route route = *t->route;
+	struct programs p;
 
-	route->back_end = t->data;
-	route->no_inline = true;
-	if (workload && *workload->probes)
-		expect_chains(
-			t,
-			&(struct workload){ .probes = workload->probes,
-					    LIST(workload->argv[0], "container", workload->argv[2],
-						 pool_printf(t->pool, "/tmp/%s", t->group)) },
-			1);
+	if (!need_containers(t))
+		return;
+	p = link_programs(t);
+	p.other = pool_printf(t->pool, "/tmp/%s", t->group);
+	route.back_end = t->data;
+	route.script_options = LIST("--no-inline");
+	expect_chains(t, launch(t, &route, "container", p, NULL), LIST("target", "main"), NULL);
 }
 
-/* The samples tell the builds apart, and the cache has both. */
-static void from_cache(struct test *t)
+/* With --buildid-mmap the samples tell the builds apart, and the cache has both. */
+static const struct observation *from_cache(struct test *t, const char *how)
 {
-	const struct workload *workload = launch(t, t->data);
-	const char *files = pool_printf(t->pool, "%s,%s", fixture_path(t, "launched"),
-					fixture_path(t, "launched_other"));
-	const struct observation *recorded;
+	const char *both = pool_printf(t->pool, "%s,%s", fixture_path(t, "launched"),
+				       fixture_path(t, "launched_other"));
+	const bool fp = t->route->unwinder == FP;
+	struct route route = *t->route;
 
-	test_route(t)->options =
-		LIST("--call-graph", t->route->unwinder == FP ? "fp" : "dwarf", "--buildid-mmap");
-	test_route(t)->no_inline = t->route->unwinder == FP;
-	/* Another unwinder must not stand in. */
-	prefer_back_end(t, t->route->unwinder == DWARF ? "unwind-libdw" : NULL);
-	recorded = test_recording(t, t->route, workload);
-	if (recorded && run_on_recording(t, recorded, LIST("buildid-cache", "--add", files)))
-		expect_chains(t, workload, equal(t->data, "replace") ? 2 : 1);
+	route.options = LIST("--call-graph", fp ? "fp" : "dwarf", "--buildid-mmap");
+	route.script_options = fp ? LIST("--no-inline") : NULL;
+	route.back_end = one_unwinder(t, t->route);
+	return launch(t, &route, how, link_programs(t), both);
 }
 
-/* The second program has other code at the addresses of the first. */
+static void deleted(struct test *t)
+{
+	expect_chains(t, from_cache(t, "delete"), LIST("target", "left", "main"), NULL);
+}
+
+static void replaced(struct test *t)
+{
+	const struct observation *seen = from_cache(t, "replace");
+
+	if (t->route->unwinder == FP)
+		expect_chains(t, seen, LIST("target"), LIST("other_target"));
+	else
+		expect_chains(t, seen, LIST("target", "left", "main"),
+			      LIST("other_target", "other_left", "main"));
+}
+
 static void after_exec(struct test *t)
 {
-	vary_unwinder(t);
-	expect_chains(t, launch(t, "exec"), 2);
+	struct route route = *t->route;
+
+	route.back_end = one_unwinder(t, t->route);
+	expect_chains(t, launch(t, &route, "exec", link_programs(t), NULL),
+		      LIST("target", "left", "main"), LIST("other_target", "other_left", "main"));
 }
 
+/* The program is deleted, and a copy lies at its path below another root. */
 static void from_symfs(struct test *t)
 {
-	const struct workload *workload = launch(t, "delete");
+	const struct programs p = link_programs(t);
 	const char *root = test_folder(t);
+	struct route route = *t->route;
 
-	test_route(t)->back_end = t->data;
-	test_route(t)->script_options = LIST("--symfs", root);
-	if (*workload->probes && test_copy(t, fixture_path(t, "launched"),
-					   pool_printf(t->pool, "%s%s", root, workload->argv[2])))
-		expect_chains(t, workload, 1);
+	route.back_end = t->data;
+	route.script_options = LIST("--symfs", root);
+	if (p.probe && test_copy(t, fixture_path(t, "launched"),
+				 pool_printf(t->pool, "%s%s", root, p.program)))
+		expect_chains(t, launch(t, &route, "delete", p, NULL),
+			      LIST("target", "left", "main"), NULL);
 }
 
-#define BY(globs) .routes = (globs), .in_build = "gcc-O0-nopie-dwarf4"
 /* To enter a namespace, perf needs the capability that the uprobe PMU does. */
-#define ROOT (NEED_MOUNTS | NEED_UPROBE_PMU)
-
 const struct test_case cases[] = {
-	{ "chroot", confined, "chroot", ROOT, BY("script.*") },
-	{ "container", confined, "container", ROOT, BY("script.fp") },
-	{ "container-inlined", confined, "container", ROOT, BY("script.dwarf") },
-	{ "container-libunwind", unwound_in_container, "unwind-libunwind", ROOT,
-	  BY("script.dwarf") },
-	{ "container-libdw", unwound_in_container, "unwind-libdw", ROOT, BY("script.dwarf") },
-	{ "deleted", from_cache, "delete", BY("script.dwarf") },
-	{ "replaced", from_cache, "replace", BY("script.*") },
-	{ "exec", after_exec, BY("script.dwarf trace.dwarf") },
-	{ "symfs-libdw", from_symfs, "unwind-libdw", BY("script.dwarf") },
-	{ "symfs-libunwind", from_symfs, "unwind-libunwind", BY("script.dwarf") },
+	{ "chroot", confined, "chroot", .needs = NEED_MOUNTS | NEED_UPROBE_PMU,
+	  .routes = "script.*", .in_build = "gcc-O0-nopie-dwarf4" },
+	{ "container", confined, "container", .needs = NEED_MOUNTS | NEED_UPROBE_PMU,
+	  .routes = "script.fp", .in_build = "gcc-O0-nopie-dwarf4" },
+	{ "container-inlined", confined, "container", .needs = NEED_MOUNTS | NEED_UPROBE_PMU,
+	  .routes = "script.dwarf", .in_build = "gcc-O0-nopie-dwarf4" },
+	{ "container-libunwind", unwound_in_container, "unwind-libunwind",
+	  .needs = NEED_MOUNTS | NEED_UPROBE_PMU, .routes = "script.dwarf",
+	  .in_build = "gcc-O0-nopie-dwarf4" },
+	{ "container-libdw", unwound_in_container, "unwind-libdw",
+	  .needs = NEED_MOUNTS | NEED_UPROBE_PMU, .routes = "script.dwarf",
+	  .in_build = "gcc-O0-nopie-dwarf4" },
+	{ "deleted", deleted, .routes = "script.dwarf", .in_build = "gcc-O0-nopie-dwarf4" },
+	{ "replaced", replaced, .routes = "script.*", .in_build = "gcc-O0-nopie-dwarf4" },
+	{ "exec", after_exec, .routes = "script.dwarf trace.dwarf",
+	  .in_build = "gcc-O0-nopie-dwarf4" },
+	{ "symfs-libdw", from_symfs, "unwind-libdw", .routes = "script.dwarf",
+	  .in_build = "gcc-O0-nopie-dwarf4" },
+	{ "symfs-libunwind", from_symfs, "unwind-libunwind", .routes = "script.dwarf",
+	  .in_build = "gcc-O0-nopie-dwarf4" },
 	{},
 };

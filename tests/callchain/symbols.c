@@ -3,99 +3,94 @@
  * A stripped program's frames have names exactly when its debug file can be found, wherever that is
  * put, and read [unknown] otherwise. The debug file of another build is not used.
  *
- * The rows of the fixture table cover the usual places; backtrace.c checks those.
+ *	script.dwarf  perf record --call-graph dwarf -e PROBE chain inlined; perf script
+ *	trace.dwarf   perf trace --no-syscalls --call-graph dwarf -e PROBE chain inlined
+ *	native.dwarf  our own recorder
+ *
+ * The fixture prints the return addresses and the names that the chain must have.
  */
-#include <errno.h>
-#include <string.h>
-#include <sys/stat.h>
-
-#include "binary/debugfile.h"
 #include "probetest.h"
 
-enum folder {
+enum place {
 	NOWHERE,
+	/* DIR/chain.debug, where DIR holds the program. */
 	BESIDE,
+	/* DIR/.debug/chain.debug */
 	DOT_DEBUG,
+	/* /usr/lib/debug/DIR/chain.debug */
 	MIRROR,
+	/* /usr/lib/debug/.build-id/XX/XXXX.debug */
 	BUILD_ID
 };
 
-static const struct layout {
+static const struct debug_layout {
 	const char *name;
-	/* The rows that the program and the debug file come from. */
-	const char *program, *debug_file;
-	enum folder folder;
+	/* The builds that the program and the debug file come from, and that file's name there. */
+	const char *program, *other, *debug_file;
+	enum place place;
+	enum frame_names names;
 } layouts[] = {
-	{ "debuglink-beside", "debuglink", "debuglink", BESIDE },
-	{ "debuglink-dot-debug", "debuglink", "debuglink", DOT_DEBUG },
-	{ "debuglink-mirror", "debuglink", "debuglink", MIRROR },
-	{ "debuglink-dangling", "debuglink", NULL, NOWHERE },
-	{ "debuglink-other-build", "debuglink", "gcc-O0", BESIDE },
-	{ "buildid", "stripped", "stripped", BUILD_ID },
-	{ "buildid-other-build", "stripped", "gcc-O0", BUILD_ID },
+	{ "debuglink-beside", "debuglink", "debuglink", "chain.debug", BESIDE, NAMES_FOUND },
+	{ "debuglink-dot-debug", "debuglink", "debuglink", "chain.debug", DOT_DEBUG, NAMES_FOUND },
+	{ "debuglink-mirror", "debuglink", "debuglink", "chain.debug", MIRROR, NAMES_FOUND },
+	{ "debuglink-dangling", "debuglink", "debuglink", "chain.debug", NOWHERE, NAMES_UNKNOWN },
+	{ "debuglink-other-build", "debuglink", "gcc-O0", "chain.full", BESIDE, NAMES_UNKNOWN },
+	{ "buildid", "stripped", "stripped", "chain.full", BUILD_ID, NAMES_FOUND },
+	{ "buildid-other-build", "stripped", "gcc-O0", "chain.full", BUILD_ID, NAMES_UNKNOWN },
 };
 
-static int copy_to(struct pool *pool, const char *from, const char *to)
+/* @root stands for /usr/lib/debug. */
+static const char *debug_path(struct test *t, enum place place, const char *root, const char *dir)
 {
-	for (const char *slash = to; (slash = strchr(slash + 1, '/'));)
-		if (mkdir(pool_strndup(pool, to, (size_t)(slash - to)), 0755) && errno != EEXIST)
-			return error_set(errno, "cannot make the folder of %s", to);
-	return file_copy(from, to);
-}
-
-static const char *debug_path(struct test *t, const char *root, const char *dir)
-{
-	const struct layout *layout = t->data;
 	const struct object *program = test_object(t, fixture_path(t, "chain"));
 
-	if (layout->folder == BUILD_ID)
+	if (place == BUILD_ID)
 		return pool_printf(t->pool, "%s/%s", root,
 				   program ? build_id_path(t->pool, program->module) : "");
-	return pool_printf(t->pool, "%s%s%s/chain.debug", layout->folder == MIRROR ? root : "", dir,
-			   layout->folder == DOT_DEBUG ? "/.debug" : "");
+	return pool_printf(t->pool, "%s%s%s/chain.debug", place == MIRROR ? root : "", dir,
+			   place == DOT_DEBUG ? "/.debug" : "");
 }
 
 /* Copies the program to a folder with an awkward name, and puts the debug file in its place. */
-static const char *lay_out(struct test *t)
+static const char *lay_out(struct test *t, const struct debug_layout *layout)
 {
-	const struct layout *layout = t->data;
 	struct pool *pool = t->pool;
-	const char *root = pool_printf(pool, "%s/debug", t->scratch);
+	const char *root = test_folder(t);
 	const char *dir = pool_printf(pool, "%s/my (own) bin", t->scratch);
 	const char *program = pool_printf(pool, "%s/chain", dir);
-	const bool linked = equal(layout->debug_file, "debuglink");
-	const char *from = pool_printf(pool, "%s/../%s/chain.%s", t->build->dir,
-				       layout->debug_file ?: "", linked ? "debug" : "full");
+	const char *debug_file =
+		pool_printf(pool, "%s/../%s/%s", t->build->dir, layout->other, layout->debug_file);
 
-	if (mkdir(root, 0755)) {
-		error_set(errno, "cannot make %s", root);
+	if (!test_copy(t, fixture_path(t, "chain"), program) ||
+	    !test_copy(t, fixture_path(t, "chain.full"), pool_printf(pool, "%s.full", program)))
 		return NULL;
-	}
-	if (copy_to(pool, fixture_path(t, "chain"), program) ||
-	    copy_to(pool, fixture_path(t, "chain.full"), pool_printf(pool, "%s.full", program)) ||
-	    (layout->debug_file && copy_to(pool, from, debug_path(t, root, dir))))
+	if (layout->place != NOWHERE &&
+	    !test_copy(t, debug_file, debug_path(t, layout->place, root, dir)))
 		return NULL;
-	return isolate_bind(root, DEBUG_ROOT) ? NULL : program;
+	return must(t, !isolate_bind(root, DEBUG_ROOT)) ? program : NULL;
 }
 
 static void names_follow_debug_file(struct test *t)
 {
-	const struct layout *layout = t->data;
-	const bool found = equal(layout->debug_file, layout->program);
-	const void **program = memo(t, "program");
+	const struct debug_layout *layout = t->data;
+	const void **program = memo(t, "program of %s", layout->name);
+	struct route route = *t->route;
 
-	vary_unwinder(t);
-	if (*program || must(t, (*program = lay_out(t))))
+	route.back_end = one_unwinder(t, t->route);
+	if (!*program)
+		*program = lay_out(t, layout);
+	if (*program)
 		expect_scene(t, &(struct scene){ .argv = LIST(*program, "inlined"),
 						 .shape = "inlined",
-						 .layout = found ? "plain" : "stripped" });
+						 .route = &route,
+						 .names = layout->names });
 }
 
 void generate_cases(struct suite *suite)
 {
-	for (const struct layout *p = layouts; p < layouts + ARRAY_SIZE(layouts); p++) {
+	for (const struct debug_layout *p = layouts; p < layouts + ARRAY_SIZE(layouts); p++) {
 		const struct build *build = suite_build(suite, p->program);
-		const struct build *other = suite_build(suite, p->debug_file ?: p->program);
+		const struct build *other = suite_build(suite, p->other);
 
 		for (enum source source = NATIVE; source <= TRACE; source++) {
 			const struct route *route = route_of(source, DWARF);
@@ -103,6 +98,7 @@ void generate_cases(struct suite *suite)
 				.run = names_follow_debug_file,
 				.needs = route_needs(route) | NEED_OWN_DEBUG_FILES | NEED_MOUNTS,
 				.batch = p->name,
+				/* The case skips if either is missing. */
 				.build = other->missing ? other : build,
 				.route = route,
 				.data = p,

@@ -2,82 +2,108 @@
 /*
  * Other cases stay clear of these faults, so each has one here that runs without its workaround,
  * and makes the race certain. docs/workarounds.md lists them.
+ *
+ * The probe is on the fixture's target(). Its first chain must have the frames that are written
+ * here, in order; they are the calls in the fixture's source.
  */
 #include <sched.h>
 
 #include "probetest.h"
 
-static void expect_pattern(struct test *t, const char *const *argv, const char *const *frames)
+static void expect_pattern(struct test *t, const struct route *route, struct workload workload,
+			   const char *const *frames)
 {
-	const struct probe *probe = test_probe_function(t, "target", argv[0], "target", false);
-	const struct observation *seen =
-		observe(t, t->route, &(struct workload){ .probes = PROBES(probe), argv });
+	const struct observation *seen;
 
+	workload.probes =
+		PROBES(test_probe_function(t, "target", workload.argv[0], "target", false));
+	seen = observe(t, route, &workload);
 	if (seen)
-		expect_frames(t, t->route, frames, false, &seen->samples[0].chain);
+		expect_frames(t, route, frames, false, &seen->samples[0].chain);
 }
 
-/* perf finds fixtures/addr2line.c first in its search path. */
-static void with_other_addr2line(struct test *t, enum workaround left_out, const char *delay,
-				 const char *tag)
+/* perf runs fixtures/addr2line.c, which does its mischief and then hands over to the real one. */
+static void expect_inlined_frames(struct test *t, struct route route, const char *delay)
 {
 	const char *real = program_find(t->pool, "addr2line");
-	const char *link = pool_printf(t->pool, "%s/addr2line", t->scratch);
-	struct route *route = test_route(t);
+	const char *stand_in = pool_printf(t->pool, "%s/addr2line", t->scratch);
+	const struct perf *fresh = test_perf(t);
+	struct strings env = { .pool = t->pool };
+	struct perf perf;
 
 	if (!real) {
 		skip(t, "addr2line is not installed", "install binutils");
 		return;
 	}
-	if (!must(t, !file_copy(suite_file(t->pool, "fixtures/support/addr2line"), link)))
+	if (!fresh ||
+	    !must(t, !file_copy(suite_file(t->pool, "fixtures/support/addr2line"), stand_in)))
 		return;
-	route->without = left_out;
-	route->back_end = "lines-addr2line";
-	route->tags = tag;
-	route->env = LIST(pool_printf(t->pool, "PERF_EXEC_PATH=%s", t->scratch),
-			  pool_printf(t->pool, "REAL_ADDR2LINE=%s", real), delay);
-	route->max_stack = 2;
-	expect_pattern(t, LIST(fixture_path(t, "chain"), "inlined"),
+	strings_extend(&env, fresh->env);
+	strings_extend(&env, LIST(pool_printf(t->pool, "PERF_EXEC_PATH=%s", t->scratch),
+				  pool_printf(t->pool, "REAL_ADDR2LINE=%s", real), delay));
+	perf = *fresh;
+	perf.env = env.items;
+	route.back_end = "lines-addr2line";
+	route.max_stack = 2;
+	expect_pattern(t, &route,
+		       (struct workload){ .argv = LIST(fixture_path(t, "chain"), "inlined"),
+					  .perf = &perf },
 		       LIST("target", "inner_inline", "outer_inline", "host"));
 }
 
+/* perf script --max-stack 2, with its default time-out and an addr2line that takes 1.5 s. */
 static void slow_addr2line(struct test *t)
 {
-	with_other_addr2line(t, LONG_TIME_OUT, "ADDR2LINE_DELAY=1500", "slow-addr2line");
+	struct route route = *t->route;
+
+	route.without = LONG_TIME_OUT;
+	t->tags = "slow-addr2line";
+	expect_inlined_frames(t, route, "ADDR2LINE_DELAY=1500");
 }
 
+/* perf trace --call-graph dwarf --max-stack 2, which gets SIGCHLD while it waits for addr2line. */
 static void child_signal(struct test *t)
 {
-	with_other_addr2line(t, LINGER, NULL, "child-signal");
+	struct route route = *t->route;
+
+	route.without = LINGER;
+	t->tags = "child-signal";
+	expect_inlined_frames(t, route, NULL);
 }
 
+/* perf trace --call-graph fp, without --sort-events, on a program that moves to another CPU. */
 static void unsorted(struct test *t)
 {
-	struct route *route = test_route(t);
+	struct route route = *t->route;
 	cpu_set_t cpus;
 
 	if (!sched_getaffinity(0, sizeof(cpus), &cpus) && CPU_COUNT(&cpus) < 2) {
 		skip(t, "there is only one CPU", "use a machine or a guest with two");
 		return;
 	}
-	route->without = EXTRA_OPTIONS | LINGER;
-	route->tags = "unsorted";
-	expect_pattern(t, LIST(fixture_path(t, "migrate")), LIST("target@migrate"));
+	route.without = EXTRA_OPTIONS | LINGER;
+	t->tags = "unsorted";
+	expect_pattern(t, &route, (struct workload){ .argv = LIST(fixture_path(t, "migrate")) },
+		       LIST("target@migrate"));
 }
 
+/* Our own recorder, on a stack with a page that the program has never touched. */
 static void absent_page(struct test *t)
 {
-	test_route(t)->tags = "absent-page";
-	expect_pattern(t, LIST(fixture_path(t, "chain"), "sparse"),
+	t->tags = "absent-page";
+	expect_pattern(t, t->route,
+		       (struct workload){ .argv = LIST(fixture_path(t, "chain"), "sparse") },
 		       LIST("target", "sparse", "main"));
 }
 
-#define ALONE(batch_name) .needs = NEED_OWN_DEBUG_FILES, .in_build = "gcc-O0", .batch = (batch_name)
-
 const struct test_case cases[] = {
-	{ "slow-addr2line", slow_addr2line, .routes = "script.dwarf", ALONE("slow") },
-	{ "child-signal", child_signal, .routes = "trace.dwarf", ALONE("signal") },
-	{ "unsorted", unsorted, .routes = "trace.fp", ALONE("unsorted") },
-	{ "absent-page", absent_page, .routes = "native.dwarf", ALONE("page") },
+	{ "slow-addr2line", slow_addr2line, .routes = "script.dwarf", .needs = NEED_OWN_DEBUG_FILES,
+	  .in_build = "gcc-O0", .batch = "slow" },
+	{ "child-signal", child_signal, .routes = "trace.dwarf", .needs = NEED_OWN_DEBUG_FILES,
+	  .in_build = "gcc-O0", .batch = "signal" },
+	{ "unsorted", unsorted, .routes = "trace.fp", .needs = NEED_OWN_DEBUG_FILES,
+	  .in_build = "gcc-O0", .batch = "unsorted" },
+	{ "absent-page", absent_page, .routes = "native.dwarf", .needs = NEED_OWN_DEBUG_FILES,
+	  .in_build = "gcc-O0", .batch = "page" },
 	{},
 };

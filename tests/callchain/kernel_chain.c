@@ -1,131 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "callchain/kernel_chain.h"
+#include "kernel_chain.h"
 
-#include <inttypes.h>
 #include <string.h>
 
-#include "base/file.h"
-#include "callchain/check.h"
-#include "record/kprobe.h"
+#include "module_probes.h"
 
 /* The kernel moves a probe on a function's first byte past a landing pad or the set-up of a TOC. */
-#define ENTRY_SLACK 8
-#define IN_MODULE "[" MODULE_NAME "]"
-#define IN_KERNEL "[kernel]"
-
-const struct route kernel_routes[2] = {
-	{ .name = "native", .source = NATIVE, .unwinder = FP, .kernel = true },
-	{ .name = "script", .source = SCRIPT, .unwinder = FP, .kernel = true },
-};
-
-bool padded_row_at(struct object *object, uint64_t address, struct cfi_row *row)
-{
-	const struct symbol *symbol = symbol_at(object, address);
-
-	while (!cfi_row_at(object, address, row))
-		if (!symbol || ++address > symbol->address + MAX_PADDING)
-			return false;
-	return true;
-}
-
-/* Where the architecture names its branches, a kprobe on one has crashed emulated kernels. */
-static bool is_risky_branch(struct object *object, uint64_t address)
-{
-	Elf_Scn *section = object_section(object, object_code_section(object, address));
-	const Elf_Data *code = elf_getdata(section, NULL);
-	GElf_Shdr header;
-
-	return object->arch->is_branch && code && gelf_getshdr(section, &header) &&
-	       object->arch->is_branch((const uint8_t *)code->d_buf + (address - header.sh_addr));
-}
-
-bool module_point_is_on_branch(struct test *t, const struct fixture_module *module,
-			       const char *point)
-{
-	struct object *object = module->loaded->object;
-	const struct resolution *resolved =
-		object->arch->is_branch ? resolve(t->pool, object, point) : NULL;
-
-	for (size_t i = 0; resolved && i < resolved->count; i++) {
-		const uint64_t address = resolved->locations[i].addresses[0];
-		const struct loaded_symbol *in = module_symbol_at(
-			module->loaded, module_address_of(module->loaded, address));
-
-		if (in && address != in->symbol->address && is_risky_branch(object, address))
-			return true;
-	}
-	return false;
-}
-
-int module_probe_add(struct test *t, const struct fixture_module *module, const char *name,
-		     uint64_t address, bool on_return)
-{
-	const struct symbol *symbol = symbol_at(module->loaded->object, address);
-	const char *place;
-
-	if (!symbol)
-		return error_set(0, "the module has no function at 0x%" PRIx64, address);
-	if (address == symbol->address)
-		address = symbol->entry;
-	else if (is_risky_branch(module->loaded->object, address))
-		return error_set(0, "no probe is set on the branch in %s", symbol->name);
-	place = pool_printf(t->pool, "%s+%" PRIu64, symbol->name, address - symbol->address);
-	return kprobe_add(t->pool, t->group, name, on_return ? "r" : "p", place) ? 0 : -1;
-}
-
-static struct pc kernel_pc(const struct module *module, uint64_t address, bool after_call)
-{
-	const struct loaded_symbol *in = module_symbol_at(module, address - after_call);
-
-	return (struct pc){
-		.address = address,
-		.path = in ? IN_MODULE : IN_KERNEL,
-		.object = in ? module->object : NULL,
-		.offset = in ? in->symbol->address + (address - in->start) : address,
-		.after_call = after_call,
-	};
-}
-
-static const struct observation *observe_kernel(struct test *t, const struct module *module,
-						const struct workload *workload)
-{
-	/* The hits come in one system call, which would fill the ring with user stacks. */
-	const struct recording *recording = test_record(t, workload, 0, sizeof(uint64_t));
-	struct observation observation;
-	struct sample *samples;
-
-	if (!recording)
-		return NULL;
-	samples = pool_alloc(t->pool, recording->count * sizeof(*samples));
-	for (size_t i = 0; i < recording->count; i++) {
-		const struct hit *hit = &recording->hits[i];
-
-		samples[i].event = hit->probe->event;
-		for (size_t f = 0; f < hit->nr_kernel; f++) {
-			const struct pc pc = kernel_pc(module, hit->kernel[f], f);
-
-			pc_symbolise(t->pool, &pc, false, &samples[i].chain);
-		}
-	}
-	observation = (struct observation){ .route = *t->route,
-					    .samples = samples,
-					    .count = recording->count,
-					    .output = recording->outcome->out,
-					    .recording = recording };
-	return pool_copy(t->pool, &observation, sizeof(observation));
-}
-
-const struct observation *module_observe(struct test *t, const struct fixture_module *module,
-					 const struct probe *const *probes)
-{
-	const struct workload workload = { .probes = probes,
-					   LIST(program_find(t->pool, "cat"), MODULE_REPORT) };
-
-	if (!must(t, workload.argv[0]) || !route_is_available(t, t->route))
-		return NULL;
-	return t->route->source == NATIVE ? observe_kernel(t, module->loaded, &workload) :
-					    observe(t, t->route, &workload);
-}
+static const uint64_t entry_slack = 8;
 
 struct located_hit {
 	const struct module *module;
@@ -161,7 +42,7 @@ static bool find_site(struct located_hit *h)
 			continue;
 		misfit = past == bias ? 0 : past + 1;
 		if (top < site || misfit >= best ||
-		    (site == in->start ? past > ENTRY_SLACK + bias : past && past != bias))
+		    (site == in->start ? past > entry_slack + bias : past && past != bias))
 			continue;
 		best = misfit;
 		h->site = h->hit->sites[i];
@@ -247,9 +128,9 @@ static struct chain in_our_terms(struct test *t, const struct located_hit *h,
 			check_as(t, frame.symbol, route_key(t, t->route, "frame.nameless"),
 				 "perf script has no name for the frame outside the module");
 		if (equal(object, MODULE_NAME ".ko"))
-			frame.object = IN_MODULE;
-		else if (!module_symbol_at(h->module, frame.address) && !equal(object, IN_MODULE))
-			frame = (struct frame){ .object = IN_KERNEL,
+			frame.object = in_module;
+		else if (!module_symbol_at(h->module, frame.address) && !equal(object, in_module))
+			frame = (struct frame){ .object = in_kernel,
 						.address = frame.address,
 						.has_address = true,
 						.inlined = frame.inlined };

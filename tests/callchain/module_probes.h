@@ -1,11 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Records kprobes in the fixture module, and compares their chains with its self-report. */
-#ifndef CALLCHAIN_KERNEL_CHAIN_H
-#define CALLCHAIN_KERNEL_CHAIN_H
+/* Sets kprobes in the fixture module, and records them. */
+#ifndef MODULE_PROBES_H
+#define MODULE_PROBES_H
 
-#include "binary/cfi.h"
-#include "fixture/module.h"
-#include "observe/observe.h"
+#include "probetest.h"
 
 /* Like NATIVE and SCRIPT with FP, but for the kernel's part of the chains. */
 extern const struct route kernel_routes[2];
@@ -18,7 +16,7 @@ bool padded_row_at(struct object *object, uint64_t address, struct cfi_row *row)
 /* Adds a site at @address of the module's file to the batch's event @name. */
 int module_probe_add(struct test *t, const struct fixture_module *module, const char *name,
 		     uint64_t address, bool on_return);
-/* Runs the workload once under @probes, by the case's route. NULL if it failed the case. */
+/* Runs cat /proc/MODULE once under @probes, by the case's route. NULL if it failed the case. */
 const struct observation *module_observe(struct test *t, const struct fixture_module *module,
 					 const struct probe *const *probes);
 
@@ -26,17 +24,8 @@ const struct observation *module_observe(struct test *t, const struct fixture_mo
 bool module_point_is_on_branch(struct test *t, const struct fixture_module *module,
 			       const char *point);
 
-struct kprobe_hit {
-	const struct reported_hit *reported;
-	/* Where in the file the probe may have been. A return probe has none. */
-	const uint64_t *sites;
-	size_t nr_sites;
-	/* A return probe waits in some caller. */
-	bool beneath_return_probe;
-};
-
-/* @seen starts at one of the sites, in the reported function, and goes on with its callers. */
-bool expect_kernel_chain(struct test *t, const struct fixture_module *module,
-			 const struct kprobe_hit *hit, const struct chain *seen);
+/* The objects of the frames in a kernel chain. */
+extern const char in_module[], in_kernel[];
+struct pc kernel_pc(const struct module *module, uint64_t address, bool after_call);
 
 #endif
