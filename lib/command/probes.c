@@ -116,12 +116,17 @@ const struct probe *test_probe(struct test *t, const char *name, const struct si
 
 const struct symbol *test_function(struct test *t, struct object *object, const char *name)
 {
-	const struct symbol *function = NULL;
+	const struct symbol *function = object ? symbol_find(object, name) : NULL;
+	struct strings names = { .pool = t->pool };
+	const char *error;
 
-	/* The first call says which name is nearest. */
-	if (object && !sites_add_function(t->pool, &(struct sites){ 0 }, object, name))
-		function = symbol_find(object, name);
-	return object && must(t, function) ? function : NULL;
+	if (function || !object)
+		return function;
+	error = pool_strdup(t->pool, error_text());
+	for (const struct symbol *const *s = symbols_starting(t->pool, object, ""); *s; s++)
+		strings_add(&names, (*s)->name);
+	fail_as(t, HARNESS_ERROR, "%s%s", error, nearest_name(t->pool, name, names.items));
+	return NULL;
 }
 
 bool test_add_sites(struct test *t, struct sites *sites, const char *path, const char *name)

@@ -217,7 +217,7 @@ static void traced(struct test *t)
 	const struct workload workload = { .probes = PROBES(r.probe), .argv = LIST(r.path) };
 
 	read_hits(t, &r, observe(t, &route, &workload));
-	if (r.seen)
+	if (r.probe && r.seen)
 		expect_trace_samples(t, r.seen->text, &r.hits, r.probe->event);
 }
 
