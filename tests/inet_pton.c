@@ -8,8 +8,8 @@
  *
  * A row makes a case for each route: perf script, perf trace and our own recorder, each with
  * frame pointers and with DWARF. Besides matching the pattern below, the chain must have just the
- * frames that the CFI of this libc and this ping allows. If those end before ping, so may the
- *match.
+ * frames that the CFI of this libc and this ping allows. If those end before ping, the pattern
+ * need not get there.
  */
 #include "probetest.h"
 

@@ -182,10 +182,15 @@ static struct observation *observation_of(struct test *t, const struct route *ro
 	return seen;
 }
 
-const struct observation *test_recording(struct test *t, const struct route *route,
-					 const struct workload *workload)
+const struct observation *record_by_route(struct test *t, const struct route *route,
+					  const struct workload *workload)
 {
 	return observation_of(t, route, record_with_perf(t, route, workload, false));
+}
+
+const struct observation *test_recording(struct test *t, const struct workload *workload)
+{
+	return record_by_route(t, t->route, workload);
 }
 
 const struct observation *try_recording(struct test *t, const struct route *route,

@@ -34,9 +34,11 @@ const struct observation *observe(struct test *t, const struct route *route,
 				  const struct workload *workload);
 
 /* The first half of observe(): perf record succeeds, and nothing is printed yet. */
-const struct observation *test_recording(struct test *t, const struct route *route,
-					 const struct workload *workload);
-/* The same, but perf record may refuse. */
+const struct observation *record_by_route(struct test *t, const struct route *route,
+					  const struct workload *workload);
+/* The same by the case's own route. */
+const struct observation *test_recording(struct test *t, const struct workload *workload);
+/* As record_by_route(), but perf record may refuse. */
 const struct observation *try_recording(struct test *t, const struct route *route,
 					const struct workload *workload);
 /* Runs "perf @args" where that recording is. It must succeed. */

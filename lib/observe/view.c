@@ -5,14 +5,14 @@
 
 void expect_view(struct test *t, const struct observation *recorded, const struct view *view)
 {
-	const char *const *args = split(t->pool, view->command, " ").items;
-	const char *const *right = view->only ?: view->includes ?: LIST(NULL);
+	const char *const *args = view->args ?: split(t->pool, view->command, " ").items;
+	const char *const *right = view->lines ?: LIST(NULL);
 	const struct outcome *call = run_on_recording(t, recorded, args);
 	const char *extra = NULL;
 	struct strings lines;
 
-	if (view->only ? !!view->includes : !*right && !view->never) {
-		fail_as(t, HARNESS_ERROR, "a view needs either .only or .includes, or else .never");
+	if (!*right && !view->never) {
+		fail_as(t, HARNESS_ERROR, "a view needs .lines or .never");
 		return;
 	}
 	/* This has a key of its own, which no known fault about a line excuses. */
@@ -26,7 +26,7 @@ void expect_view(struct test *t, const struct observation *recorded, const struc
 
 		if (!barred && *right && wildcard_match(*right, line))
 			right++;
-		else if (barred || (*line && view->only))
+		else if (barred || (*line && view->lines && !view->among_others))
 			extra = line;
 	}
 	check_as(t, !extra && !*right, route_key(t, &recorded->route, "frame.report"),

@@ -7,12 +7,15 @@
 
 /* Lines are globs. Blank lines do not count, and any run of blanks reads as one. */
 struct view {
-	/* What follows "perf", with blanks between the words. */
-	const char *command;
-	/* It prints these lines and no others; or these in this order, among others. */
-	const char *const *only, *const *includes;
+	/* What follows "perf", word by word; or else see @command. */
+	const char *const *args;
+	/* It prints these lines in this order, and no others unless @among_others. */
+	const char *const *lines;
+	bool among_others;
 	/* No line may hold this text. */
 	const char *never;
+	/* The @args as one would type them, if none has a blank in it. */
+	const char *command;
 };
 
 /* Does nothing if @recorded is NULL. */

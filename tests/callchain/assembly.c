@@ -78,17 +78,18 @@ static void from_stubs(struct test *t)
 	    !add_stubs(t, &sites, "shares_ibt"))
 		return;
 	recorded = test_recording(
-		t, t->route,
-		&(struct workload){ .probes = PROBES(test_probe(t, "stubs", &sites, false)),
-				    .argv = LIST(fixture_path(t, t->data)) });
+		t, &(struct workload){ .probes = PROBES(test_probe(t, "stubs", &sites, false)),
+				       .argv = LIST(fixture_path(t, t->data)) });
 	/* The callers first, so that a known fault in the stubs' names does not excuse those. */
 	expect_view(t, recorded,
-		    &(struct view){ report, .includes = LIST("100.00% shares*", "*;main;*") });
+		    &(struct view){ .command = report,
+				    .among_others = true,
+				    .lines = LIST("100.00% shares*", "*;main;*") });
 	t->tags = "on-plt";
-	expect_view(
-		t, recorded,
-		&(struct view){ report, .only = LIST("100.00% shares*", "5 other_enter@plt;main;*",
-						     "3 first_enter@plt;main;*") });
+	expect_view(t, recorded,
+		    &(struct view){ .command = report,
+				    .lines = LIST("100.00% shares*", "5 other_enter@plt;main;*",
+						  "3 first_enter@plt;main;*") });
 }
 
 /* The third field names the fixture. */

@@ -50,7 +50,7 @@ static void from_map(struct test *t)
 {
 	const struct workload workload = { .probes = PROBES(probe_target(t)),
 					   .argv = LIST(fixture_path(t, "generated")) };
-	const struct observation *recorded = test_recording(t, t->route, &workload);
+	const struct observation *recorded = test_recording(t, &workload);
 	const struct self_report *report =
 		recorded ? self_report_parse(t->pool, recorded->output) : NULL;
 

@@ -54,17 +54,19 @@ static void one_chain(struct test *t)
 	struct route route = *t->route;
 
 	route.kernel = true;
-	expect_view(t, test_recording(t, &route, &workload), t->data);
+	expect_view(t, record_by_route(t, &route, &workload), t->data);
 }
 
 static const struct view callee = {
-	"report --stdio -q --no-children --no-inline -s comm -g folded,0,callee,count",
-	.includes = LIST("*;proc_reg_open;*;main;*"),
+	.command = "report --stdio -q --no-children --no-inline -s comm -g folded,0,callee,count",
+	.among_others = true,
+	.lines = LIST("*;proc_reg_open;*;main;*"),
 };
 
 static const struct view caller = {
-	"report --stdio -q --no-children --no-inline -s comm -g folded,0,caller,count",
-	.includes = LIST("*;main;*;proc_reg_open;*"),
+	.command = "report --stdio -q --no-children --no-inline -s comm -g folded,0,caller,count",
+	.among_others = true,
+	.lines = LIST("*;main;*;proc_reg_open;*"),
 };
 
 const struct test_case cases[] = {

@@ -13,8 +13,8 @@
  *	5  main:21 > other_enter:15, in libother_caller.so > target
  *	9  main:22 > relay:14, which is inlined > aside
  *
- * A view is a command of perf's, with globs for the lines that it must print: .only these, or
- * lines that it .includes in this order among others.
+ * A view is a command of perf's, with globs for the lines that it must print in this order. It may
+ * print no others, unless the view says .among_others.
  */
 #include <inttypes.h>
 #include <string.h>
@@ -38,8 +38,9 @@ static const char *const *nine_times(struct test *t, const char *const *before,
 static void source_code(struct test *t)
 {
 	const struct view view = {
-		"script -F ip,sym,srccode -G",
-		.includes = LIST("* target", "|10 of target", "* aside", "|11 of aside"),
+		.command = "script -F ip,sym,srccode -G",
+		.among_others = true,
+		.lines = LIST("* target", "|10 of target", "* aside", "|11 of aside"),
 	};
 	const struct observation *recorded = record_shares(t, t->route);
 
@@ -49,25 +50,29 @@ static void source_code(struct test *t)
 }
 
 static const struct view line_of_sample = {
-	"script -F ip,sym,srcline -G",
-	.includes = LIST("* target", "shares.c:10", "* aside", "shares.c:11"),
+	.command = "script -F ip,sym,srcline -G",
+	.among_others = true,
+	.lines = LIST("* target", "shares.c:10", "* aside", "shares.c:11"),
 };
 
 static const struct view lines_no_inline = {
-	"script -F ip,sym,srcline --no-inline",
-	.includes = LIST("* ping", "shares.c:12", "* first_enter", "shares.c:15", "* main",
-			 "shares.c:20", "* aside", "shares.c:11", "* main", "shares.c:14"),
+	.command = "script -F ip,sym,srcline --no-inline",
+	.among_others = true,
+	.lines = LIST("* ping", "shares.c:12", "* first_enter", "shares.c:15", "* main",
+		      "shares.c:20", "* aside", "shares.c:11", "* main", "shares.c:14"),
 };
 
 static const struct view full_path = {
-	"script -F ip,sym,srcline --full-source-path",
-	.includes = LIST("* relay", "/proc/self/cwd/shares.c:14 (inlined)", "* main",
-			 "/proc/self/cwd/shares.c:22"),
+	.command = "script -F ip,sym,srcline --full-source-path",
+	.among_others = true,
+	.lines = LIST("* relay", "/proc/self/cwd/shares.c:14 (inlined)", "* main",
+		      "/proc/self/cwd/shares.c:22"),
 };
 
 static const struct view fields_by_type = {
-	"script -F trace:event,period,ip,sym -F +dso",
-	.includes = LIST("1 *:both:", "* target (*/shares)", "* ping (*/shares)"),
+	.command = "script -F trace:event,period,ip,sym -F +dso",
+	.among_others = true,
+	.lines = LIST("1 *:both:", "* target (*/shares)", "* ping (*/shares)"),
 };
 
 /* By our own unwinder. On ppc64le _start has no frame, and perf stops at a signed address. */
@@ -87,9 +92,10 @@ static bool reaches_start(struct test *t)
 static void lines_libdw(struct test *t)
 {
 	const struct view view = {
-		"script -F ip,sym,srcline --no-inline",
-		.includes = LIST(reaches_start(t) ? "* _start" : "* main", "* first_enter",
-				 "* main", "shares.c:20", "* aside", "shares.c:11"),
+		.command = "script -F ip,sym,srcline --no-inline",
+		.among_others = true,
+		.lines = LIST(reaches_start(t) ? "* _start" : "* main", "* first_enter", "* main",
+			      "shares.c:20", "* aside", "shares.c:11"),
 	};
 	struct route route = *t->route;
 
@@ -101,9 +107,10 @@ static void lines_libdw(struct test *t)
 static void lines_addr2line(struct test *t)
 {
 	const struct view view = {
-		"script -F ip,sym,srcline",
-		.includes = LIST("* main", "shares.c:19", "* relay", "shares.c:14 (inlined)",
-				 "* main", "shares.c:22"),
+		.command = "script -F ip,sym,srcline",
+		.among_others = true,
+		.lines = LIST("* main", "shares.c:19", "* relay", "shares.c:14 (inlined)", "* main",
+			      "shares.c:22"),
 	};
 	struct route route = *t->route;
 
@@ -114,8 +121,8 @@ static void lines_addr2line(struct test *t)
 static void one_symbol(struct test *t)
 {
 	const struct view view = {
-		"script -F ip,sym --symbols aside -G",
-		.only = nine_times(t, NULL, LIST("* aside")),
+		.command = "script -F ip,sym --symbols aside -G",
+		.lines = nine_times(t, NULL, LIST("* aside")),
 	};
 
 	expect_view(t, record_shares(t, t->route), &view);
@@ -124,8 +131,8 @@ static void one_symbol(struct test *t)
 static void stop(struct test *t)
 {
 	const struct view view = {
-		"script -F ip,sym --symbols aside --stop-bt main",
-		.only = nine_times(t, NULL, LIST("* aside", "* relay (inlined)", "* main")),
+		.command = "script -F ip,sym --symbols aside --stop-bt main",
+		.lines = nine_times(t, NULL, LIST("* aside", "* relay (inlined)", "* main")),
 	};
 
 	expect_view(t, record_shares(t, t->route), &view);
@@ -149,9 +156,10 @@ static const struct observation *record_with_first(struct test *t, const char *t
 static void beside_flat_event(struct test *t)
 {
 	const struct view view = {
-		"script",
-		.includes = LIST("*:first: *", "*:both: *", "* target+0x* (*/shares)",
-				 "* ping+0x* (*/shares)", "* pong+0x* (*/shares)"),
+		.command = "script",
+		.among_others = true,
+		.lines = LIST("*:first: *", "*:both: *", "* target+0x* (*/shares)",
+			      "* ping+0x* (*/shares)", "* pong+0x* (*/shares)"),
 	};
 	const struct observation *recorded = record_with_first(t, "call-graph=no");
 	const struct outcome *script = run_on_recording(t, recorded, LIST("script"));
@@ -170,8 +178,9 @@ static void beside_flat_event(struct test *t)
 static void beside_other_unwinder(struct test *t)
 {
 	const struct view view = {
-		"script -F event,ip,sym",
-		.includes = LIST("*:first:", "*:both:", "* aside", "* relay (inlined)", "* main"),
+		.command = "script -F event,ip,sym",
+		.among_others = true,
+		.lines = LIST("*:first:", "*:both:", "* aside", "* relay (inlined)", "* main"),
 	};
 
 	expect_view(t, record_with_first(t, "call-graph=fp"), &view);
@@ -181,8 +190,9 @@ static void beside_other_unwinder(struct test *t)
 static void recorded_with(struct test *t)
 {
 	const struct view view = {
-		"script -F ip,sym",
-		.includes = nine_times(t, LIST("* target", "* ping"), LIST("* relay (inlined)")),
+		.command = "script -F ip,sym",
+		.among_others = true,
+		.lines = nine_times(t, LIST("* target", "* ping"), LIST("* relay (inlined)")),
 	};
 	struct route route = *t->route;
 
@@ -213,12 +223,13 @@ static void through_pipe(struct test *t)
 					   .argv = LIST(program),
 					   .perf = &perf };
 	const struct view view = {
-		"script -F comm,event,trace,ip,sym,symoff,dso -i -",
-		.includes = nine_times(t, LIST("shares *:both: (*)", top, "* ping+0x* (*/shares)"),
-				       LIST("* relay+0x* (inlined)")),
+		.command = "script -F comm,event,trace,ip,sym,symoff,dso -i -",
+		.among_others = true,
+		.lines = nine_times(t, LIST("shares *:both: (*)", top, "* ping+0x* (*/shares)"),
+				    LIST("* relay+0x* (inlined)")),
 	};
 
-	expect_view(t, test_recording(t, &route, &workload), &view);
+	expect_view(t, record_by_route(t, &route, &workload), &view);
 }
 
 /* dsoff is where the probe is in the file. */
@@ -232,7 +243,9 @@ static void file_offset(struct test *t)
 		return;
 	line = pool_printf(t->pool, "* aside (*/shares+%#" PRIx64 ")", aside.items[0].offset);
 	expect_view(t, record_shares(t, t->route),
-		    &(struct view){ "script -F ip,sym,dso,dsoff", .includes = LIST(line) });
+		    &(struct view){ .command = "script -F ip,sym,dso,dsoff",
+				    .among_others = true,
+				    .lines = LIST(line) });
 }
 
 /* perf trace shows one sample: only its chain is that deep, however many frames libc adds. */

@@ -24,8 +24,8 @@ static void expect_report(struct test *t, const char *fixture, const char *optio
 	struct route route = *t->route;
 
 	route.back_end = t->data;
-	expect_view(t, test_recording(t, &route, &workload),
-		    &(struct view){ command, .only = lines });
+	expect_view(t, record_by_route(t, &route, &workload),
+		    &(struct view){ .command = command, .lines = lines });
 }
 
 static void callee(struct test *t)

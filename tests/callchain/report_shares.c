@@ -13,146 +13,164 @@
  *	5  main:21 > other_enter:15, in libother_caller.so > target
  *	9  main:22 > relay:14, which is inlined > aside
  *
- * A view is a command of perf's, with globs for the lines that it must print: .only these, or
- * lines that it .includes in this order among others.
+ * A view is a command of perf's, with globs for the lines that it must print in this order. It may
+ * print no others, unless the view says .among_others.
  */
 #include "probetest.h"
 #include "shares.h"
 
 static const struct view by_symbol = {
-	"report --stdio -q --no-children -g none -s sym -n",
-	.only = LIST("55.00% 11 [.] target*", "45.00% 9 [.] aside*"),
+	.command = "report --stdio -q --no-children -g none -s sym -n",
+	.lines = LIST("55.00% 11 [.] target*", "45.00% 9 [.] aside*"),
 };
 
 static const struct view by_line = {
-	"report --stdio -q --no-children -g none -s srcline",
-	.only = LIST("55.00% shares.c:10", "45.00% shares.c:11"),
+	.command = "report --stdio -q --no-children -g none -s srcline",
+	.lines = LIST("55.00% shares.c:10", "45.00% shares.c:11"),
 };
 
 static const struct view by_file = {
-	"report --stdio -q --no-children -g none -s srcfile,sym --symbols aside,main",
-	.only = LIST("45.00% shares.c [.] aside*"),
+	.command = "report --stdio -q --no-children -g none -s srcfile,sym --symbols aside,main",
+	.lines = LIST("45.00% shares.c [.] aside*"),
 };
 
 static const struct view relative = {
-	"report --stdio -q --no-children -g none -s comm,sym --symbols aside,main --percentage relative",
-	.only = LIST("100.00% shares [.] aside*"),
+	.command =
+		"report --stdio -q --no-children -g none -s comm,sym --symbols aside,main --percentage relative",
+	.lines = LIST("100.00% shares [.] aside*"),
 };
 
 static const struct view limited = {
-	"report --stdio -q --no-children -g none -s sym --percent-limit 50",
-	.only = LIST("55.00% [.] target*"),
+	.command = "report --stdio -q --no-children -g none -s sym --percent-limit 50",
+	.lines = LIST("55.00% [.] target*"),
 };
 
 static const struct view children = {
-	"report --stdio -q --children -g none -s sym",
-	.includes = LIST("100.00% 0.00% [.] main*", "55.00% 55.00% [.] target*",
-			 "45.00% 0.00% [.] relay (inlined)*", "25.00% 0.00% [.] other_enter*",
-			 "15.00% 0.00% [.] first_enter*", "5.00% 0.00% [.] ping*",
-			 "5.00% 0.00% [.] pong*"),
+	.command = "report --stdio -q --children -g none -s sym",
+	.among_others = true,
+	.lines = LIST("100.00% 0.00% [.] main*", "55.00% 55.00% [.] target*",
+		      "45.00% 0.00% [.] relay (inlined)*", "25.00% 0.00% [.] other_enter*",
+		      "15.00% 0.00% [.] first_enter*", "5.00% 0.00% [.] ping*",
+		      "5.00% 0.00% [.] pong*"),
 };
 
 static const struct view children_by_object = {
-	"report --stdio -q --children -g none -s dso",
-	.includes = LIST("100.00% 100.00% shares", "25.00% 0.00% libother_caller.so",
-			 "15.00% 0.00% libfirst_caller.so"),
+	.command = "report --stdio -q --children -g none -s dso",
+	.among_others = true,
+	.lines = LIST("100.00% 100.00% shares", "25.00% 0.00% libother_caller.so",
+		      "15.00% 0.00% libfirst_caller.so"),
 };
 
 static const struct view children_by_line = {
-	"report --stdio -q --children -g none -s srcline",
-	.includes = LIST("45.00% 0.00% shares.c:22", "25.00% 0.00% shares.c:21",
-			 "10.00% 0.00% shares.c:19", "5.00% 0.00% shares.c:18"),
+	.command = "report --stdio -q --children -g none -s srcline",
+	.among_others = true,
+	.lines = LIST("45.00% 0.00% shares.c:22", "25.00% 0.00% shares.c:21",
+		      "10.00% 0.00% shares.c:19", "5.00% 0.00% shares.c:18"),
 };
 
 static const struct view self_by_line = {
-	"report --stdio -q --children -g none -s srcline",
-	.includes = LIST("55.00% 55.00% shares.c:10"),
+	.command = "report --stdio -q --children -g none -s srcline",
+	.among_others = true,
+	.lines = LIST("55.00% 55.00% shares.c:10"),
 };
 
 /* With --children, chains go from the caller by default, and start at the entry. */
 static const struct view children_chains = {
-	"report --stdio -q --children -s sym -g folded,0,count",
-	.includes = LIST("100.00% 0.00% [.] main*", "9 main;relay (inlined);aside",
-			 "5 main;other_enter;target", "3 main;first_enter;target", "2 main;target",
-			 "1 main;ping;pong;ping;pong;ping;target", "25.00% 0.00% [.] other_enter*",
-			 "5 other_enter;target"),
+	.command = "report --stdio -q --children -s sym -g folded,0,count",
+	.among_others = true,
+	.lines = LIST("100.00% 0.00% [.] main*", "9 main;relay (inlined);aside",
+		      "5 main;other_enter;target", "3 main;first_enter;target", "2 main;target",
+		      "1 main;ping;pong;ping;pong;ping;target", "25.00% 0.00% [.] other_enter*",
+		      "5 other_enter;target"),
 };
 
 static const struct view folded = {
-	"report --stdio -q --no-children -s sym -g folded,0,callee,function,count",
-	.only = LIST("55.00% [.] target*", "5 target;other_enter;main;*",
-		     "3 target;first_enter;main;*", "2 target;main;*",
-		     "1 target;ping;pong;ping;pong;ping;main;*", "45.00% [.] aside*",
-		     "9 aside;relay (inlined);main;*"),
+	.command = "report --stdio -q --no-children -s sym -g folded,0,callee,function,count",
+	.lines = LIST("55.00% [.] target*", "5 target;other_enter;main;*",
+		      "3 target;first_enter;main;*", "2 target;main;*",
+		      "1 target;ping;pong;ping;pong;ping;main;*", "45.00% [.] aside*",
+		      "9 aside;relay (inlined);main;*"),
 };
 
 static const struct view folded_by_address = {
-	"report --stdio -q --no-children -s comm -g folded,0,callee,address,percent",
-	.includes = LIST("45.00% aside shares.c:11;relay shares.c:14 (inlined);main shares.c:22;*",
-			 "25.00% target shares.c:10;other_enter shares.c:15;main shares.c:21;*",
-			 "15.00% target shares.c:10;first_enter shares.c:15;main shares.c:20;*"),
+	.command = "report --stdio -q --no-children -s comm -g folded,0,callee,address,percent",
+	.among_others = true,
+	.lines = LIST("45.00% aside shares.c:11;relay shares.c:14 (inlined);main shares.c:22;*",
+		      "25.00% target shares.c:10;other_enter shares.c:15;main shares.c:21;*",
+		      "15.00% target shares.c:10;first_enter shares.c:15;main shares.c:20;*"),
 };
 
 static const struct view folded_by_line = {
-	"report --stdio -q --no-children -s comm -G -g folded,0,srcline,period",
-	.includes =
-		LIST("9 *;main shares.c:22;relay shares.c:14 (inlined);aside shares.c:11",
-		     "5 *;main shares.c:21;*", "3 *;main shares.c:20;*",
-		     "2 *;main shares.c:19;target shares.c:10",
-		     "1 *;main shares.c:18;ping shares.c:12;pong shares.c:13;ping shares.c:12;*"),
+	.command = "report --stdio -q --no-children -s comm -G -g folded,0,srcline,period",
+	.among_others = true,
+	.lines = LIST("9 *;main shares.c:22;relay shares.c:14 (inlined);aside shares.c:11",
+		      "5 *;main shares.c:21;*", "3 *;main shares.c:20;*",
+		      "2 *;main shares.c:19;target shares.c:10",
+		      "1 *;main shares.c:18;ping shares.c:12;pong shares.c:13;ping shares.c:12;*"),
 };
 
 static const struct view lines_no_inline = {
-	"report --stdio -q --no-children --no-inline -s sym -g folded,0,callee,address,count",
-	.includes = LIST("5 target shares.c:10;other_enter shares.c:15;main shares.c:21;*",
-			 "9 aside shares.c:11;main shares.c:14;*"),
+	.command =
+		"report --stdio -q --no-children --no-inline -s sym -g folded,0,callee,address,count",
+	.among_others = true,
+	.lines = LIST("5 target shares.c:10;other_enter shares.c:15;main shares.c:21;*",
+		      "9 aside shares.c:11;main shares.c:14;*"),
 };
 
 static const struct view lines_by_fp = {
-	"report --stdio -q --no-children --no-inline -s sym -g folded,0,callee,address,count",
-	.includes = LIST("1 target shares.c:10;*pong shares.c:13;ping shares.c:12;*"),
+	.command =
+		"report --stdio -q --no-children --no-inline -s sym -g folded,0,callee,address,count",
+	.among_others = true,
+	.lines = LIST("1 target shares.c:10;*pong shares.c:13;ping shares.c:12;*"),
 };
 
 static const struct view graph = {
-	"report --stdio -q --no-children -s sym -g graph,0,callee,function,percent",
-	.includes = LIST("55.00% [.] target*", "|--25.00%--other_enter", "| main",
-			 "|--15.00%--first_enter", "|--10.00%--main", "--5.00%--ping", "pong",
-			 "45.00% [.] aside*", "---relay (inlined)", "main"),
+	.command = "report --stdio -q --no-children -s sym -g graph,0,callee,function,percent",
+	.among_others = true,
+	.lines = LIST("55.00% [.] target*", "|--25.00%--other_enter", "| main",
+		      "|--15.00%--first_enter", "|--10.00%--main", "--5.00%--ping", "pong",
+		      "45.00% [.] aside*", "---relay (inlined)", "main"),
 };
 
 static const struct view graph_of_callers = {
-	"report --stdio -q --no-children -s comm -g graph,12,caller,function,count",
-	.includes = LIST("main", "|--9--relay (inlined)", "| aside", "|--5--other_enter",
-			 "| target", "*--3--first_enter", "*target"),
+	.command = "report --stdio -q --no-children -s comm -g graph,12,caller,function,count",
+	.among_others = true,
+	.lines = LIST("main", "|--9--relay (inlined)", "| aside", "|--5--other_enter", "| target",
+		      "*--3--first_enter", "*target"),
 };
 
 static const struct view flat = {
-	"report --stdio -q --no-children -s sym -g flat,0,caller,count",
-	.includes = LIST("5", "main", "other_enter", "target", "3", "first_enter", "9", "main",
-			 "relay (inlined)", "aside"),
+	.command = "report --stdio -q --no-children -s sym -g flat,0,caller,count",
+	.among_others = true,
+	.lines = LIST("5", "main", "other_enter", "target", "3", "first_enter", "9", "main",
+		      "relay (inlined)", "aside"),
 };
 
 /* perf looks for a parent only in the kernel's chains. */
 static const struct view parent = {
-	"report --stdio -q --no-children -g none -s parent -p ^pong$ -x",
-	.only = LIST("5.00% pong"),
+	.command = "report --stdio -q --no-children -g none -s parent -p ^pong$ -x",
+	.lines = LIST("5.00% pong"),
 };
 
 static const struct view ignore_callees = {
-	"report --stdio -q --no-children -s sym -g folded,0,callee,count --ignore-callees ^pong$",
-	.includes = LIST("50.00% [.] target*", "5.00% [.] pong*", "1 pong;ping;main*"),
+	.command =
+		"report --stdio -q --no-children -s sym -g folded,0,callee,count --ignore-callees ^pong$",
+	.among_others = true,
+	.lines = LIST("50.00% [.] target*", "5.00% [.] pong*", "1 pong;ping;main*"),
 };
 
 /* In fixtures/unnamed.c, main() calls target() through a function that has no symbol. */
 static void hide_unresolved(struct test *t)
 {
 	const struct view shown = {
-		"report --stdio -q --no-children -s comm -g folded,0,callee,count",
-		.includes = LIST("1 target;0x*;main*"),
+		.command = "report --stdio -q --no-children -s comm -g folded,0,callee,count",
+		.among_others = true,
+		.lines = LIST("1 target;0x*;main*"),
 	};
 	const struct view hidden = {
-		"report --stdio -q --no-children -U -s comm -g folded,0,callee,count",
-		.includes = LIST("1 target;main*"),
+		.command = "report --stdio -q --no-children -U -s comm -g folded,0,callee,count",
+		.among_others = true,
+		.lines = LIST("1 target;main*"),
 		.never = "0x",
 	};
 	const char *program = fixture_path(t, "unnamed");
@@ -160,7 +178,7 @@ static void hide_unresolved(struct test *t)
 		.probes = PROBES(test_probe_function(t, "unnamed", program, "target", false)),
 		.argv = LIST(program),
 	};
-	const struct observation *recorded = test_recording(t, t->route, &workload);
+	const struct observation *recorded = test_recording(t, &workload);
 
 	expect_view(t, recorded, &shown);
 	expect_view(t, recorded, &hidden);
@@ -169,8 +187,9 @@ static void hide_unresolved(struct test *t)
 static void configured(struct test *t)
 {
 	const struct view view = {
-		"report --stdio -q --no-children -s comm",
-		.includes = LIST(
+		.command = "report --stdio -q --no-children -s comm",
+		.among_others = true,
+		.lines = LIST(
 			"45.00% *;main shares.c:22;relay shares.c:14 (inlined);aside shares.c:11"),
 	};
 	struct route route = *t->route;
@@ -184,25 +203,27 @@ static void fractal(struct test *t)
 	const char *command =
 		"report --stdio -q --no-children -s sym -g fractal,20,callee,function";
 	const struct view shares = {
-		command,
-		.includes = LIST("|--45.45%--other_enter", "|--27.27%--first_enter",
-				 "--27.27%--[...]*"),
+		.command = command,
+		.among_others = true,
+		.lines = LIST("|--45.45%--other_enter", "|--27.27%--first_enter",
+			      "--27.27%--[...]*"),
 	};
 	const struct observation *recorded = record_shares(t, t->route);
 
 	expect_view(t, recorded, &shares);
 	/* Text after the remainder is a finding of its own, which cannot hide a wrong share. */
 	t->tags = "remainder";
-	expect_view(t, recorded, &(struct view){ command, .never = "[...] " });
+	expect_view(t, recorded, &(struct view){ .command = command, .never = "[...] " });
 }
 
 static void llvm_addr2line(struct test *t)
 {
 	const struct view view = {
-		"report --stdio -q --no-children --addr2line=llvm-addr2line -s comm -g folded,0,callee,address,count",
-		.includes =
-			LIST("9 aside shares.c:11;relay shares.c:14 (inlined);main shares.c:22;*",
-			     "2 target shares.c:10;main shares.c:19;*"),
+		.command =
+			"report --stdio -q --no-children --addr2line=llvm-addr2line -s comm -g folded,0,callee,address,count",
+		.among_others = true,
+		.lines = LIST("9 aside shares.c:11;relay shares.c:14 (inlined);main shares.c:22;*",
+			      "2 target shares.c:10;main shares.c:19;*"),
 	};
 	const char *tool = program_find(t->pool, "llvm-addr2line");
 	struct route route = *t->route;

@@ -78,7 +78,7 @@ static struct relay record_by(struct test *t, struct route route, bool attach)
 	route.source = SCRIPT;
 	route.options = options.items;
 	if (must(t, !hide_kernel_symbols(t)))
-		read_hits(t, &r, test_recording(t, &route, &workload));
+		read_hits(t, &r, record_by_route(t, &route, &workload));
 	return r;
 }
 

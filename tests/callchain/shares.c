@@ -19,9 +19,9 @@ const struct observation *record_shares(struct test *t, const struct route *rout
 		     "run it on another architecture");
 		return NULL;
 	}
-	return test_recording(t, route,
-			      &(struct workload){ .probes = PROBES(probe_shares(t)),
-						  .argv = LIST(fixture_path(t, "shares")) });
+	return record_by_route(t, route,
+			       &(struct workload){ .probes = PROBES(probe_shares(t)),
+						   .argv = LIST(fixture_path(t, "shares")) });
 }
 
 void view_shares(struct test *t)

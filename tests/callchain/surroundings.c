@@ -54,7 +54,7 @@ static const struct observation *launch(struct test *t, const struct route *rout
 		.argv = LIST(fixture_path(t, "launch"), how, p.program, p.other),
 	};
 
-	if (cached && !run_on_recording(t, test_recording(t, route, &workload),
+	if (cached && !run_on_recording(t, record_by_route(t, route, &workload),
 					LIST("buildid-cache", "--add", cached)))
 		return NULL;
 	return observe(t, route, &workload);
