@@ -44,7 +44,7 @@ struct definitions *kernel_definitions(const struct probe_session *s, const char
 }
 
 const struct definitions *expect_added(const struct probe_session *s, const char *point,
-				       const char *event, bool by_default)
+				       const char *event, enum naming naming)
 {
 	const struct resolution *resolved = resolve_existing(s, point);
 	const struct outcome *outcome;
@@ -55,9 +55,11 @@ const struct definitions *expect_added(const struct probe_session *s, const char
 		return NULL;
 	pool = s->t->pool;
 	outcome = perf_probe_unchecked(
-		s, LIST("--add", by_default ? point : pool_printf(pool, "%s=%s", event, point)));
+		s,
+		LIST("--add",
+		     naming == NAME_BY_DEFAULT ? point : pool_printf(pool, "%s=%s", event, point)));
 	added = must(s->t, outcome) ? kernel_definitions(s, event) : NULL;
-	if (added && !added->count && !by_default && resolved->point.form == POINT_RETURN)
+	if (added && !added->count && naming == NAME_GIVEN && resolved->point.form == POINT_RETURN)
 		added = kernel_definitions(s, pool_printf(pool, "%s__return", event));
 	if (!added || !check_as(s->t, outcome->status || added->count, "event.missing",
 				"%s: perf made no event called %s\n%s", point, event, outcome->err))

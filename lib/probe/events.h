@@ -68,13 +68,18 @@ struct probe_step {
 /* Stops at the first that goes wrong. */
 bool expect_steps(const struct probe_session *s, const struct probe_step *steps);
 
+enum naming {
+	NAME_GIVEN,
+	/* perf is not given the name, but must choose it. */
+	NAME_BY_DEFAULT
+};
+
 /*
- * Has perf add @point as the @event GROUP:NAME; with @by_default, perf is not given that name but
- * must choose it. Returns the kernel's definitions, which are checked against the point's
- * locations; NULL if there are none.
+ * Has perf add @point as the @event GROUP:NAME. Returns the kernel's definitions, which are checked
+ * against the point's locations; NULL if there are none.
  */
 const struct definitions *expect_added(const struct probe_session *s, const char *point,
-				       const char *event, bool by_default);
+				       const char *event, enum naming naming);
 
 /* The definitions in @text, which came of the call with that @outcome, are those @wanted. */
 bool check_printed(const struct probe_session *s, const struct outcome *outcome, const char *text,

@@ -159,7 +159,7 @@ static bool add_neighbour(const struct probe_session *s)
 		       "perf probe");
 }
 
-static bool add_all(const struct probe_session *s, const char *const *requests, bool by_file)
+static bool add_all(const struct probe_session *s, const char *const *requests, enum adding adding)
 {
 	struct strings args = { .pool = s->t->pool };
 	const char *key = "probe.refused";
@@ -169,7 +169,7 @@ static bool add_all(const struct probe_session *s, const char *const *requests, 
 		const char *arguments = requests[i] + strlen(point);
 		const struct resolution *resolved = resolve_existing(s, point);
 
-		if (!resolved || (by_file && !(point = as_file_line(s, point))))
+		if (!resolved || (adding == ADD_BY_FILE && !(point = as_file_line(s, point))))
 			return false;
 		key = tagged(s->t, key, point_tags(args.pool, s->object, resolved));
 		strings_extend(&args, LIST("-a", pool_printf(args.pool, "TAG:at%zu_TAG=%s%s", i,
@@ -178,11 +178,12 @@ static bool add_all(const struct probe_session *s, const char *const *requests, 
 	return expect_success(s, perf_probe_unchecked(s, args.items), key, "perf probe", "");
 }
 
-void expect_round_trip(const struct probe_session *s, const char *const *requests, bool by_file)
+void expect_round_trip(const struct probe_session *s, const char *const *requests,
+		       enum adding adding)
 {
 	struct list_output list;
 
-	if (!s || !add_neighbour(s) || !add_all(s, requests, by_file) ||
+	if (!s || !add_neighbour(s) || !add_all(s, requests, adding) ||
 	    !run_list(s, "TAG:*", &list))
 		return;
 	for (size_t i = 0; requests[i]; i++)

@@ -14,10 +14,17 @@ void expect_filtered(const struct probe_session *s, const char *filter,
  * and those names.
  */
 void expect_listed(const struct probe_session *s, const char *event, const char *request);
+
+enum adding {
+	ADD_AS_LISTED,
+	/* Lines are asked for as FILE:LINE. */
+	ADD_BY_FILE
+};
+
 /*
- * Adds an event to a private copy for each of the @requests, and does the same for them all. With
- * @by_file, lines are asked for as FILE:LINE.
+ * Adds an event to a private copy for each of the @requests, and does the same for them all.
  */
-void expect_round_trip(const struct probe_session *s, const char *const *requests, bool by_file);
+void expect_round_trip(const struct probe_session *s, const char *const *requests,
+		       enum adding adding);
 
 #endif

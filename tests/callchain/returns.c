@@ -8,9 +8,14 @@
  *	trace.*   perf trace --no-syscalls, with the same arguments
  *	native.*  our own recorder
  *
- * ENTRY is a probe on target(). The shape "nested" gets there through middle(), and "recursion"
- * through several calls of descend(). The fixture prints the return addresses on each way, and the
- * chain must have just those.
+ * Each row runs in all three ways, with frame pointers and with DWARF. The test sets both probes
+ * through tracefs: ENTRY on target(), and RETURN on the function in .returning. It checks ENTRY's
+ * samples, or with .returns those of RETURN. The .shape "nested" gets to target() through middle(),
+ * and "recursion" through several calls of descend(). The fixture prints the return addresses on
+ * each way, and the chain must have just those, and then libc's frames.
+ *
+ * perf's DWARF chains stop at a trampoline today. They must still be whole to pass, and the known
+ * fault B7 excuses that.
  */
 #include "probetest.h"
 
@@ -66,14 +71,16 @@ static void recursion_pending(struct test *t)
 		t, (struct scene){ .shape = "recursion", .returning = "descend" });
 }
 
-/* Only the kernel's chain can say what a trampoline stands for. */
-#define WITH_FRAME_POINTERS .needs = NEED_OWN_DEBUG_FILES, .builds = "gcc-O0 gcc-O2-fp"
-
+/* These builds have frame pointers, so the kernel's chain says what a trampoline stands for. */
 const struct test_case cases[] = {
-	{ "own", own, .routes = "*", WITH_FRAME_POINTERS },
-	{ "pending", pending, .routes = "*", WITH_FRAME_POINTERS },
-	{ "bystander", bystander, .routes = "*", WITH_FRAME_POINTERS },
-	{ "recursion-own", recursion_own, .routes = "*", WITH_FRAME_POINTERS },
-	{ "recursion-pending", recursion_pending, .routes = "*", WITH_FRAME_POINTERS },
+	{ "own", own, .routes = "*", .builds = "gcc-O0 gcc-O2-fp", .needs = NEED_OWN_DEBUG_FILES },
+	{ "pending", pending, .routes = "*", .builds = "gcc-O0 gcc-O2-fp",
+	  .needs = NEED_OWN_DEBUG_FILES },
+	{ "bystander", bystander, .routes = "*", .builds = "gcc-O0 gcc-O2-fp",
+	  .needs = NEED_OWN_DEBUG_FILES },
+	{ "recursion-own", recursion_own, .routes = "*", .builds = "gcc-O0 gcc-O2-fp",
+	  .needs = NEED_OWN_DEBUG_FILES },
+	{ "recursion-pending", recursion_pending, .routes = "*", .builds = "gcc-O0 gcc-O2-fp",
+	  .needs = NEED_OWN_DEBUG_FILES },
 	{},
 };

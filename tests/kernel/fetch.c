@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Every type and form of fetch argument gives the value that fixtures/fetched.h has, both in the
- * trace and in a perf sample. Each kind of probe gets all the rows that apply to it, in one line:
+ * trace and in a sample of perf_event_open(); perf itself does not run. Each kind of probe gets all
+ * the rows that apply to it, in one line that is written to tracefs:
  *
  *	p:GROUP/EVENT fetched:OFFSET_OF_SUBJECT a0=+0(%di):s64 a1=+0(%di):u64 ...
  *	r:GROUP/EVENT fetched:OFFSET_OF_SUBJECT a0=+0($retval):s64 ...
@@ -13,6 +14,11 @@
  *
  * DATA is the first argument, or the result: both point to the data. ADDRESS is that pointer as a
  * number, and OFFSET is the same as a uprobe's @+ takes it. In a value, * is any text.
+ * At 72 the data has four pointers to strings, the third of them bad; at 104 one to a long string,
+ * at 112 to itself, at 120 to its own byte 56, and at 128 to the probed function.
+ *
+ * .kinds limits a row to some kinds of probe; KERNEL_ENTRY is a kprobe or an fprobe, and only the
+ * first can fetch arguments from the stack. A row with .readme needs that text in tracefs's README.
  */
 #include <inttypes.h>
 #include <string.h>
@@ -70,6 +76,7 @@ static const struct fetch fetches[] = {
 	{ "memory", "-44(+120(DATA)):s16", .value = "-4660" },
 	{ "memory", "+1(+0x10(+120(DATA))):u8", .value = "105" },
 	{ "memory", "+8(+56(+120(DATA))):s32", .value = "-305419896" },
+	/* It takes the text of a string for a pointer. */
 	{ "memory", "+0(+0(+72(+112(DATA)))):string", .value = "(fault)" },
 	{ "memory", "+u8(+u112(DATA)):s32", .value = "-305419896", .kinds = IN_USER },
 	{ "memory", "+u1($arg2):u8", .value = "97", .kinds = KERNEL_ENTRY },
@@ -81,6 +88,7 @@ static const struct fetch fetches[] = {
 	{ "arguments", "$arg6:s64", .value = "6", .kinds = KERNEL_ENTRY },
 	{ "arguments", "$arg7:s64", .value = "-7", .kinds = KPROBE },
 	{ "arguments", "$arg8:s64", .value = "8", .kinds = KPROBE },
+	/* The kernel saves these at entry. Their order here is not that of the arguments. */
 	{ "arguments", "$arg3:s64", .value = "-3", .kinds = KERNEL_RETURN,
 	  .readme = saved_arguments },
 	{ "arguments", "$arg4:s64", .value = "4", .kinds = KERNEL_RETURN,

@@ -5,6 +5,9 @@
  *
  * Each command is "perf probe -x COPY ...", on a copy of fixtures/names.c in which TAG stands for a
  * name unique to the run. The locations of a point, and each <variable>, come from the DWARF.
+ *
+ * EVENTS() is all that -D prints, or else all that uprobe_events then has of the file. A refusal is
+ * an exit status other than 0, with a message and no change of events.
  */
 #include "probetest.h"
 

@@ -5,6 +5,9 @@
  *
  * Each command is "perf probe -x FIXTURE -s SOURCES ...". The locations of a point come from the
  * DWARF, and <variable> stands for where it has that variable there, such as %di or -24(%bp).
+ *
+ * EVENTS() is all that -D prints, or else all that uprobe_events then has of the file. A refusal is
+ * an exit status other than 0, with a message and no change of events.
  */
 #include "probetest.h"
 

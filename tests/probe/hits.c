@@ -26,7 +26,7 @@ static bool add_counted(const struct probe_session *s, const struct self_report 
 		return fail_as(s->t, HARNESS_ERROR, "the fixture does not count '%s'%s", stem,
 			       nearest_name(pool, stem, others.items));
 	point = pool_printf(pool, "%s%s", reported(line, "point"), suffix);
-	added = expect_added(s, point, pool_printf(pool, "TAG:at%zu_TAG", number), false);
+	added = expect_added(s, point, pool_printf(pool, "TAG:at%zu_TAG", number), NAME_GIVEN);
 	if (!added)
 		return false;
 	*counted = (struct counted){ resolve_point(s, point),

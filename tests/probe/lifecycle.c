@@ -36,23 +36,23 @@ static const struct probe_session *with_five_events(struct test *t)
  */
 static void listed(struct test *t)
 {
-	expect_round_trip(probe_copy(t, "names", ""), t->data, false);
+	expect_round_trip(probe_copy(t, "names", ""), t->data, ADD_AS_LISTED);
 }
 
 static void listed_in_place(struct test *t)
 {
-	expect_round_trip(probe_copy(t, "place", ""), t->data, false);
+	expect_round_trip(probe_copy(t, "place", ""), t->data, ADD_AS_LISTED);
 }
 
 /* It is added as FILE:LINE, and listed as FUNC:LINE. */
 static void listed_by_file(struct test *t)
 {
-	expect_round_trip(probe_copy(t, "names", ""), t->data, true);
+	expect_round_trip(probe_copy(t, "names", ""), t->data, ADD_BY_FILE);
 }
 
 static void listed_without_dwarf(struct test *t)
 {
-	expect_round_trip(probe_copy(t, "names_bare", ""), t->data, false);
+	expect_round_trip(probe_copy(t, "names_bare", ""), t->data, ADD_AS_LISTED);
 }
 
 /* The offset of one probe is not left for the next in the list. */
@@ -64,7 +64,7 @@ static void listed_after_offset(struct test *t)
 
 	if (s && perf_succeeded(t, perf_probe(probe_copy(t, "names_bare", ""), LIST(request)),
 				"perf probe"))
-		expect_round_trip(s, LIST("aside_TAG"), false);
+		expect_round_trip(s, LIST("aside_TAG"), ADD_AS_LISTED);
 }
 
 /* --list FILTER */

@@ -6,6 +6,9 @@
  *
  * These events are in perf's own group, since the default names are under test. They go with the
  * module.
+ *
+ * EVENTS() is all that -D prints, or else all that kprobe_events then has of the file. A refusal is
+ * an exit status other than 0, with a message and no change of events.
  */
 #include "probetest.h"
 
@@ -30,14 +33,14 @@ static void by_name(struct test *t)
 {
 	const char *const *data = t->data;
 
-	expect_added(probe_module(t, true), data[0], data[1], true);
+	expect_added(probe_module(t, true), data[0], data[1], NAME_BY_DEFAULT);
 }
 
 static void by_path(struct test *t)
 {
 	const char *const *data = t->data;
 
-	expect_added(probe_module(t, false), data[0], data[1], true);
+	expect_added(probe_module(t, false), data[0], data[1], NAME_BY_DEFAULT);
 }
 
 /* As in "kfix_isra.isra.0". */
@@ -48,14 +51,14 @@ static void clone_by_symbol(struct test *t)
 
 	if (clone)
 		expect_added(s, symbol_at(s->object, *clone->locations->addresses)->name,
-			     "probe:kfix_isra", true);
+			     "probe:kfix_isra", NAME_BY_DEFAULT);
 }
 
 static void is_listed(struct test *t)
 {
 	const struct probe_session *s = probe_module(t, true);
 
-	if (expect_added(s, "kfix_leaf:3", "probe:kfix_leaf_L3", true))
+	if (expect_added(s, "kfix_leaf:3", "probe:kfix_leaf_L3", NAME_BY_DEFAULT))
 		expect_listed(s, "probe:kfix_leaf_L3", "kfix_leaf:3");
 }
 
@@ -65,7 +68,7 @@ static void duplicate_needs_force(struct test *t)
 	const struct wanted_event second = { .name = "probe:kfix_leaf_L3_1" };
 	const struct probe_session *s = probe_module(t, true);
 
-	if (!expect_added(s, "kfix_leaf:3", first.name, true))
+	if (!expect_added(s, "kfix_leaf:3", first.name, NAME_BY_DEFAULT))
 		return;
 	expect_refused(s, LIST("kfix_leaf:3"));
 	expect_events(s, LIST("-f", "kfix_leaf:3"), EVENTS(first, second));

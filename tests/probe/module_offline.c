@@ -3,6 +3,8 @@
  * "perf probe -m probetest_kmod.ko -D POINT", for each point of a row, agrees with the module's
  * symbols and DWARF: each module:symbol+offset lies inside that symbol, and is the right copy or
  * line. So do -L and -F. Nothing is loaded, so this needs neither root nor kprobes.
+ *
+ * EVENTS() is all that -D prints, or else all that kprobe_events then has of the file.
  */
 #include "probetest.h"
 

@@ -104,7 +104,7 @@ static const char *add_line(const struct probe_session *s, const char *point, co
 
 	if (*added)
 		return check_definitions(s, resolve_point(s, point), *added) ? event : NULL;
-	*added = expect_added(s, point, event, false);
+	*added = expect_added(s, point, event, NAME_GIVEN);
 	return *added ? event : NULL;
 }
 

@@ -4,6 +4,8 @@
  * sees at that path. Without it, or for a process of our own namespace, it takes the one that we
  * see there. The expected locations, functions and variables come from that file's symbols and
  * DWARF.
+ *
+ * EVENTS() is all that -D prints, or else all that uprobe_events then has of the file.
  */
 #include <errno.h>
 #include <sched.h>

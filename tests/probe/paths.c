@@ -5,13 +5,16 @@
  * Each command is "perf probe -x COPY ...", on a copy of fixtures/names.c. TAG stands for a name
  * unique to the run, with which the copy's own name starts. The locations of a point, and each
  * <variable>, come from the DWARF.
+ *
+ * EVENTS() is all that -D prints, or else all that uprobe_events then has of the file. A refusal is
+ * an exit status other than 0, with a message and no change of events.
  */
 #include <inttypes.h>
 #include <string.h>
 
 #include "probetest.h"
 
-/* The words after the options are one probe, and an absolute path before them is its file. */
+/* Without -x: the words are one probe, and an absolute path before them is its file. */
 static void plain_words(struct test *t)
 {
 	const struct probe_session *s = without_options(probe_copy(t, "names", ""));
@@ -22,7 +25,7 @@ static void plain_words(struct test *t)
 				       .arguments = "steps=<steps>:s32 right=+4(<pair>):u32" }));
 }
 
-/* The file's name ends in the row's text. The group has only what C would take for a name. */
+/* The file's name ends in the row's text. The group ends where a name in C would. */
 static void punctuation(struct test *t)
 {
 	const struct probe_session *s = probe_copy(t, "names", t->data);
@@ -41,17 +44,17 @@ static void blank(struct test *t)
 	expect_refused(s, LIST("walk_TAG"));
 }
 
-/* --list gives the request back. */
+/* After "-a EVENT=walk_TAG+16" in a file without DWARF, --list shows walk_TAG+16 again. */
 static void offset_listed(struct test *t)
 {
-	expect_round_trip(probe_copy(t, "names_bare", ""), LIST("walk_TAG+16"), false);
+	expect_round_trip(probe_copy(t, "names_bare", ""), LIST("walk_TAG+16"), ADD_AS_LISTED);
 }
 
-/* All that is left to show is the offset. */
+/* "-a TAG:gone_TAG=walk_TAG:3", and then the file goes. All that is left to show is the offset. */
 static void deleted(struct test *t)
 {
 	const struct probe_session *s = probe_copy(t, "names", "");
-	const struct definitions *added = expect_added(s, "walk_TAG:3", "TAG:gone_TAG", false);
+	const struct definitions *added = expect_added(s, "walk_TAG:3", "TAG:gone_TAG", NAME_GIVEN);
 	const struct outcome *outcome;
 
 	if (!added || !must(t, !remove_tree(s->copy->path)))

@@ -8,6 +8,8 @@
  *
  * prints a probe at each copy of that code that the symbols and the DWARF have, and at no other
  * address. methods_bare is the same program without DWARF.
+ *
+ * EVENTS() is all that -D prints, or else all that uprobe_events then has of the file.
  */
 #include <limits.h>
 
@@ -133,7 +135,7 @@ static void class_member(struct test *t)
 /* After --add, --list gives each point of the row back. */
 static void round_trip(struct test *t)
 {
-	expect_round_trip(probe_copy(t, "methods", ""), t->data, false);
+	expect_round_trip(probe_copy(t, "methods", ""), t->data, ADD_AS_LISTED);
 }
 
 /* TAG is the name of a private copy of the file. */

@@ -8,6 +8,8 @@
  *	perf probe -x PROGRAM -s SOURCES -V POINT	shows the variables that it has there
  *
  * In an expected argument, <variable> is where the DWARF has it, such as -24(%bp).
+ *
+ * EVENTS() is all that -D prints, or else all that uprobe_events then has of the file.
  */
 #include "probetest.h"
 
@@ -68,10 +70,11 @@ static void listed(struct test *t)
 {
 	const struct probe_session *s = probe_copy(t, "nested", "");
 
-	expect_round_trip(
-		s, LIST("inner:4", "middle:3", "middle:8", "outer:4", "guest:4", "host:8"), false);
+	expect_round_trip(s,
+			  LIST("inner:4", "middle:3", "middle:8", "outer:4", "guest:4", "host:8"),
+			  ADD_AS_LISTED);
 	/* The entry of an inlined copy is shown as the line that calls it. */
-	if (expect_added(s, "outer", "TAG:call_TAG", false))
+	if (expect_added(s, "outer", "TAG:call_TAG", NAME_GIVEN))
 		expect_listed(s, "TAG:call_TAG", "host:3");
 }
 

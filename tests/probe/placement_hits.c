@@ -8,6 +8,8 @@
  *
  * fixtures/place.c prints "count point=POINT hits=N", and a `*` in a row stands for part of such a
  * POINT. No probe changes what a program computes.
+ *
+ * EVENTS() is all that -D prints, or else all that uprobe_events then has of the file.
  */
 #include <errno.h>
 #include <string.h>

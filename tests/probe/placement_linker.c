@@ -6,6 +6,8 @@
  * have, and no other.
  *
  * expect_refusals() takes a point that perf must accept, and then those that it must refuse.
+ *
+ * EVENTS() is all that -D prints, or else all that uprobe_events then has of the file.
  */
 #include "probetest.h"
 

@@ -4,6 +4,9 @@
  *
  * Each command is "perf probe -x FIXTURE -s SOURCES ...". In a table of meanings, "-D TEXT" must
  * print the probes of the points beside the text, whose addresses come from the DWARF.
+ *
+ * EVENTS() is all that -D prints, or else all that uprobe_events then has of the file. A refusal is
+ * an exit status other than 0, with a message and no change of events.
  */
 #include <inttypes.h>
 

@@ -3,6 +3,8 @@
  * "perf probe -k vmlinux -s SOURCES -D POINT", for a kernel that is not running, gives each probe
  * as a symbol of that file and an offset, where the DWARF says, and a global variable by its name.
  * fixtures/vmlinux.c stands in for the kernel.
+ *
+ * EVENTS() is all that -D prints, or else all that kprobe_events then has of the file.
  */
 #include <string.h>
 

@@ -10,6 +10,9 @@
  * "perf script -F event,trace" must print the same. TAG stands for a name unique to the run.
  *
  * The other cases find markers by name, by wildcard, and through the build-id cache.
+ *
+ * EVENTS() is all that -D prints, or else all that uprobe_events then has of the file. A refusal is
+ * an exit status other than 0, with a message and no change of events.
  */
 #include "probetest.h"
 
@@ -18,11 +21,13 @@
 static const struct wanted_event sites = { "sdt_TAG:sites_TAG", .probes = 2 };
 static const struct wanted_event semaphore = { .name = "sdt_TAG:semaphore_TAG" };
 
+/* The build `user` is made with the compiler and flags that were given to make. */
 static const struct test_case topics[] = {
 	/* Linkers differ in how far the semaphore's address is from its offset. */
 	{ "semaphore",
 	  .builds = "gcc-O0 gcc-O2-gold-nopie gcc-O2-lld-dwarf4 clang-O0-gold stripped user" },
 	{ "sites", .builds = "gcc-O0 gcc-O2-gold-nopie" },
+	/* An argument is an immediate operand. */
 	{ "constant", .builds = "gcc-O0" },
 	{},
 };
@@ -37,7 +42,7 @@ static void are_defined(struct test *t)
 	expect_refused(s, LIST("-D", "%sdt_TAG:absent_TAG"));
 }
 
-/* These commands have no -x. */
+/* A point that starts with "sdt_" is given without -x, so perf must find it in its cache. */
 static void come_from_cache(struct test *t)
 {
 	const struct probe_session *s = probe_copy(t, "sdt", "");
@@ -47,12 +52,13 @@ static void come_from_cache(struct test *t)
 			    "perf buildid-cache"))
 		return;
 	expect_events(s, LIST("sdt_TAG:sites_TAG"), EVENTS(sites));
+	/* It exists already. */
 	expect_refused(s, LIST("sdt_TAG:sites_TAG"));
 	expect_events(s, LIST("sdt_TAG:semaphore_TAG"), EVENTS(sites, semaphore));
 	expect_events(s, LIST("--del", "sdt_TAG:semaphore_TAG"), EVENTS(sites));
 }
 
-/* The kernel puts the semaphore after the file and the offset. */
+/* The kernel lists it as FILE:OFFSET(SEMAPHORE), from which perf must still get the file. */
 static void is_listed(struct test *t)
 {
 	const struct probe_session *s = probe_copy(t, "sdt", "");

@@ -5,6 +5,9 @@
  *
  * Each command is "perf probe -x markers ...". In fixtures/markers.c, each marker lies at a
  * function, whose symbol gives the expected address.
+ *
+ * EVENTS() is all that -D prints, or else all that uprobe_events then has of the file. A refusal is
+ * an exit status other than 0, with a message and no change of events.
  */
 #include "probetest.h"
 

@@ -141,7 +141,7 @@ static void quoted(struct test *t)
 /* After --add, --list gives each point of the row back. */
 static void listed(struct test *t)
 {
-	expect_round_trip(probe_copy(t, "sources", ""), t->data, false);
+	expect_round_trip(probe_copy(t, "sources", ""), t->data, ADD_AS_LISTED);
 }
 
 const struct test_case cases[] = {
