@@ -24,6 +24,7 @@
 #include "fixture/files.h"
 #include "fixture/module.h"
 #include "fixture/report.h"
+#include "harness/packages.h"
 #include "observe/observe.h"
 #include "observe/route.h"
 #include "observe/view.h"

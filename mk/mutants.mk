@@ -35,7 +35,8 @@ check-kernels: | output $(filter setup-mutants,$(MAKECMDGOALS))
 	$(Q)for kernel in $(STRICT_KERNELS); do $(SAY) BUILD $(OUT)/strict/$$kernel; \
 		$(OWN) track strict tools/mutants/build_strict.py $(OUT)/strict $$kernel || exit; done
 	@OUTPUT=$(OUT) ROWS=$(call quote,$(GUEST_ROWS)) MATRIX_GUEST_ARGS='--cpus 2 --append panic_on_warn=1' \
-		tools/matrix.sh guest $(STRICT_KERNELS:%=amd64:$(OUT)/strict/%) -- --only kernel $(ARGS)
+		tools/matrix.sh guest $(STRICT_KERNELS:%=amd64:$(OUT)/strict/%) -- --only kernel \
+		--require modules,uprobes $(ARGS)
 
 $(OUT)/coverage/perf: tools/mutants/coverage.py tools/mutants/build_perf.py | output \
 		$(filter setup-mutants,$(MAKECMDGOALS))

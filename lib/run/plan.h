@@ -64,7 +64,7 @@ struct plan {
 	struct strings left_out;
 	/* The programs that were not asked for their cases, since none can be selected. */
 	struct strings unlisted;
-	/* What fails the run but no case, in a plan without the RUN_CASE. */
+	/* The first warning of the kernel that is no case's, until the RUN_CASE takes it. */
 	const char *stray_warning;
 };
 

@@ -10,6 +10,7 @@
 #include "run/summary.h"
 #include "harness/tap.h"
 #include "run/verdict.h"
+#include "run/warnings.h"
 
 /* Of Linux and of perf. */
 #define OLDEST_TESTED "6.1"
@@ -97,6 +98,10 @@ static void judge_next(struct report *report)
 {
 	struct planned *c = &report->plan->cases[report->next];
 
+	if (equal(c->name, RUN_CASE) && report->plan->stray_warning) {
+		warnings_blame(c, report->plan->stray_warning);
+		report->plan->stray_warning = NULL;
+	}
 	verdict_decide(c, report->rules);
 	print_next(report, verdict_word(report->pool, c, report->rules));
 }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "run/warnings.h"
 
+#include <poll.h>
 #include <string.h>
 
 #include "base/clock.h"
@@ -57,26 +58,31 @@ static const char *warning_alone(const struct warnings *warnings, const struct p
 	return kernel_log_read(warnings->log, &text) ? text.data : NULL;
 }
 
-static void fail_with(struct planned *c, const char *warning)
+/*
+ * The warning that the case causes, or NULL. It must come twice, since the first may be a late one
+ * of the case before; and not in as long a time without any case, as it does on a noisy machine.
+ */
+static const char *warning_of(const struct warnings *warnings, const struct planned *c)
+{
+	struct text noise = { .pool = warnings->text.pool };
+	const char *warning = warning_alone(warnings, c);
+	const double started = now();
+
+	warning = warning ? warning_alone(warnings, c) : NULL;
+	if (!warning)
+		return NULL;
+	kernel_log_rearm();
+	poll(NULL, 0, milliseconds_until(2 * now() - started));
+	return kernel_log_read(warnings->log, &noise) ? NULL : warning;
+}
+
+void warnings_blame(struct planned *c, const char *warning)
 {
 	const int len = (int)strcspn(warning, "\n");
 	struct finding *finding = plan_fail(c, "the kernel logged %.*s", len, warning);
 
 	finding->key = "kernel.log";
 	text_printf(&finding->evidence, "%s", warning + len + 1);
-}
-
-static void fail_run(struct plan *plan, const char *warning, const struct strings *suspects)
-{
-	struct planned *last = &plan->cases[plan->count - 1];
-	const char *text = pool_printf(
-		plan->pool, "%sIt was traced to no case. These were running: %s\n", warning,
-		suspects->count ? shell_words(plan->pool, suspects->items) : "none");
-
-	if (equal(last->name, RUN_CASE))
-		fail_with(last, text);
-	else if (!plan->stray_warning)
-		plan->stray_warning = text;
 }
 
 void warnings_trace(struct warnings *warnings)
@@ -96,16 +102,19 @@ void warnings_trace(struct warnings *warnings)
 		if (!ran)
 			continue;
 		strings_add(&suspects, c->name);
-		/* Twice, since the first may be a late one of the case before. */
-		if (warnings->nr_traced > MAX_TRACED || !warning_alone(warnings, c))
+		warning = warnings->nr_traced <= MAX_TRACED ? warning_of(warnings, c) : NULL;
+		if (!warning)
 			continue;
-		warning = warning_alone(warnings, c);
-		if (warning)
-			fail_with(c, warning);
-		found |= warning != NULL;
+		warnings_blame(c, warning);
+		/* Some reports come only once in a boot, and may have been among these lines. */
+		text_printf(&c->notes, "beside other cases, the log had:\n%s", warnings->text.data);
+		found = true;
 	}
-	if (!found)
-		fail_run(plan, warnings->text.data, &suspects);
+	if (!found && !plan->stray_warning)
+		plan->stray_warning = pool_printf(
+			plan->pool, "%sIt was traced to no case. These were running: %s\n",
+			warnings->text.data,
+			suspects.count ? shell_words(plan->pool, suspects.items) : "none");
 	kernel_log_rearm();
 	warnings->text.len = 0;
 	warnings->read_at = now();

@@ -24,5 +24,7 @@ struct warnings warnings_watch(struct pool *pool, struct workplace *place);
 void warnings_note(struct warnings *warnings, const struct job *jobs, size_t count);
 /* Once no job is left: fails the suspects that cause a warning, or else the run. */
 void warnings_trace(struct warnings *warnings);
+/* Gives the case the finding for that @warning. */
+void warnings_blame(struct planned *c, const char *warning);
 
 #endif

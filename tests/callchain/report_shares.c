@@ -230,7 +230,8 @@ static void llvm_addr2line(struct test *t)
 	const struct outcome *asked;
 
 	if (!tool) {
-		skip(t, "llvm-addr2line is not installed", "install llvm");
+		skip(t, "llvm-addr2line is not installed",
+		     pool_printf(t->pool, "install %s", package_for(t->pool, "llvm")));
 		return;
 	}
 	/* perf ends each question with a comma, and knows LLVM's tool by its echo. */

@@ -32,7 +32,8 @@ static void expect_inlined_frames(struct test *t, struct route route, const char
 	struct perf perf;
 
 	if (!real) {
-		skip(t, "addr2line is not installed", "install binutils");
+		skip(t, "addr2line is not installed",
+		     pool_printf(t->pool, "install %s", package_for(t->pool, "binutils")));
 		return;
 	}
 	if (!fresh ||

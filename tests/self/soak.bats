@@ -42,6 +42,9 @@ stub_suite() {
 	run -2 make -s soak RUNS=3
 	has_line '^run 2 was cut short \(status 0, 1 of 2'
 	has_line '^run 3 was cut short \(status 143'
+	stub_suite 'echo 1..1; echo ok 1 a; [ $n != 2 ] || { echo "Bail out! a warning"; exit 1; }'
+	run -2 make -s soak RUNS=2
+	has_line '^run 2 failed as a whole: a warning'
 	stub_suite 'echo "no such case" >&2; exit 2'
 	run -2 make -s soak
 	has_line '^run 1 had no cases \(status 2\): no such case'

@@ -75,3 +75,13 @@ failed() {
 	warn_once
 	run -1 suite --bisect $GUILTY
 }
+
+@test "a machine that warns all the time fails the run, and no case" {
+	warn_if false
+	timeout 60 sh -c 'while sleep 0.01; do echo "4,2,2,-;WARNING: elsewhere"; done' >>"$TMP/kmsg" 3>&- &
+	run suite $GUILTY
+	kill $!
+	[ "$status" = 1 ]
+	[ -z "$(failed)" ]
+	has_line '^Bail out! '
+}

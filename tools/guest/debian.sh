@@ -3,6 +3,8 @@
 # shellcheck shell=sh disable=SC2034,SC2154 # the parts of guest.sh share their variables
 
 releases='bookworm trixie sid'
+# Where to look for a series of Linux.
+kernel_archives="$releases trixie-backports"
 
 check_release() {
 	for known in $releases; do
@@ -25,14 +27,11 @@ mirror() {
 		cut -d ' ' -f 2 | grep . || echo "http://deb.debian.org/debian${1:-}"
 }
 
-# The lines of a sources.list for the release $1, with the archive that has its newer kernels.
+# The lines of a sources.list for the release $1. Bookworm's Linux 6.12 is in its security archive.
 release_sources() {
 	keyring=/usr/share/keyrings/debian-archive-keyring.gpg
 	[ -f $keyring ] || die "Debian's packages cannot be checked without $keyring; $(installing debian-archive-keyring)"
 	key="[signed-by=$keyring]"
 	echo "deb $key $(mirror) $1 main"
-	case $1 in
-	bookworm) echo "deb $key $(mirror -security) $1-security main" ;;
-	trixie) echo "deb $key $(mirror) $1-backports main" ;;
-	esac
+	[ "$1" != bookworm ] || echo "deb $key $(mirror -security) $1-security main"
 }

@@ -159,11 +159,11 @@ unpack_kernel() {
 # fetch_kernel DIR SERIES
 fetch_kernel() {
 	need_apt "Debian's kernel"
-	for from in "${debian:-$(host_release)}" ${2:+$releases}; do
+	for from in "${debian:-$(host_release)}" ${2:+$kernel_archives}; do
 		! candidates=$(releases_of "$2" | head -n 2 | grep .) || break
 	done
 	[ -n "$candidates" ] || apt_failed "Debian has no Linux ${2:-in $from} for $arch"
-	echo "$from" >"$1/from"
+	echo "${from%-backports}" >"$1/from"
 	# A mirror's index may be ahead of its files. Then the series' previous kernel will do.
 	for release in $candidates ''; do
 		[ -n "$release" ] || exit 2

@@ -14,7 +14,8 @@ check_perf() {
 		PERF=$(realpath -s -- "$found")
 	elif [ -z "$cross$debian" ] && PERF=$(command -v perf) && [ -z "$(elf_machine "$PERF")" ]; then
 		# Ubuntu's is a script that goes by uname -r, which is another in the guest.
-		PERF=$(first_of "/usr/lib/linux-tools/$(uname -r)/perf" "$PERF")
+		PERF=$(first_of "/usr/lib/linux-tools/$(uname -r)/perf" /usr/lib/linux-tools/*/perf) ||
+			[ "$(command -v perf)" = /usr/bin/perf ] || PERF=$(command -v perf)
 	fi
 	[ -z "${PERF:-}" ] || export PERF
 }
@@ -45,7 +46,7 @@ find_root() {
 }
 
 fetch_busybox() {
-	command -v apt-get >/dev/null || die "the guest needs a static busybox; $(installing busybox)"
+	command -v apt-get >/dev/null || die "the guest needs a static busybox; $(installing busybox) (on RHEL, from EPEL)"
 	unpack "$1" "$arch" busybox-static
 }
 

@@ -86,6 +86,7 @@ complete_plan() {
 		echo "1..$(grep -c '' "$run/share/cases")"
 	fi
 	{
+		echo "any case that was running may be the cause, not only this one; -j 1 tells which"
 		echo "$1 (Linux $release on $arch); the end of its console:"
 		tail -n 100 "$run/console"
 		echo

@@ -18,7 +18,7 @@ checkout=$(dirname -- "$(readlink -f -- "$0")")/../..
 fetch() {
 	need_apt "the source of Linux"
 	arch=$(dpkg --print-architecture)
-	for from in "$(host_release)" sid $releases; do
+	for from in "$(host_release)" sid $kernel_archives; do
 		private_apt "$arch" apt-cache --no-all-versions show "$2" |
 			sed -n 's/^Version: \([0-9.]*\).*/\1/p' >"$1/version"
 		[ ! -s "$1/version" ] || break

@@ -27,7 +27,7 @@ function flaw(run) {
 		return "had no cases (status " status[run] ")" (run in said ? ": " said[run] : "")
 	if (results[run] != planned[run] || status[run] !~ /^(0|1|4|125)$/)
 		return "was cut short (status " status[run] ", " (results[run] + 0) " of " planned[run] " results)"
-	return ""
+	return run in bailed ? "failed as a whole:" bailed[run] : ""
 }
 
 function tally(name, k, verdict, text) {
@@ -52,6 +52,7 @@ function tally(name, k, verdict, text) {
 }
 
 /^1\.\.[0-9]/ { planned[begun] = substr($1, 4) + 0 }
+/^Bail out!/ { bailed[begun] = substr($0, 10) }
 /^# exit status / { status[begun] = $4 }
 /^[^#]/ && !(begun in said) { said[begun] = $0 }
 

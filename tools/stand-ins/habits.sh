@@ -5,7 +5,8 @@
 
 # Lets a folder be changed for us alone.
 cover() {
-	! mountpoint -q "$1" || return 0
+	! grep -qsFx "$1" "$work/covered" || return 0
+	echo "$1" >>"$work/covered"
 	layers=$(mktemp -d "$work/layers.XXXXXX")
 	mkdir "$layers/upper" "$layers/work"
 	mount -t overlay -o "lowerdir=$1,upperdir=$layers/upper,workdir=$layers/work,xino=off" overlay "$1"
