@@ -293,3 +293,12 @@ const struct symbol *symbol_find(struct object *object, const char *name)
 		  found.count ? "more than one" : "no", name);
 	return NULL;
 }
+
+const char *nearest_symbol(struct pool *pool, struct object *object, const char *name)
+{
+	struct strings names = { .pool = pool };
+
+	for (const struct symbol *const *s = symbols_starting(pool, object, ""); *s; s++)
+		strings_add(&names, (*s)->name);
+	return nearest_name(pool, name, names.items);
+}

@@ -48,5 +48,7 @@ const struct symbol *const *symbols_starting(struct pool *pool, struct object *o
 					     const char *prefix);
 /* The one function called @name; an error if there is none, or several. */
 const struct symbol *symbol_find(struct object *object, const char *name);
+/* nearest_name() among all of them. */
+const char *nearest_symbol(struct pool *pool, struct object *object, const char *name);
 
 #endif

@@ -117,15 +117,10 @@ const struct probe *test_probe(struct test *t, const char *name, const struct si
 const struct symbol *test_function(struct test *t, struct object *object, const char *name)
 {
 	const struct symbol *function = object ? symbol_find(object, name) : NULL;
-	struct strings names = { .pool = t->pool };
-	const char *error;
 
 	if (function || !object)
 		return function;
-	error = pool_strdup(t->pool, error_text());
-	for (const struct symbol *const *s = symbols_starting(t->pool, object, ""); *s; s++)
-		strings_add(&names, (*s)->name);
-	fail_as(t, HARNESS_ERROR, "%s%s", error, nearest_name(t->pool, name, names.items));
+	fail_as(t, HARNESS_ERROR, "%s%s", error_text(), nearest_symbol(t->pool, object, name));
 	return NULL;
 }
 

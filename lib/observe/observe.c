@@ -45,10 +45,34 @@ static const char *key_of(struct pool *pool, const struct request *request)
 /* Another case may still want the recording that is there. */
 static int leave_recording(struct pool *pool, struct perf *perf)
 {
-	if (!file_exists(pool_printf(pool, "%s/" PERF_DATA, perf->dir)))
+	if (!file_exists(pool_printf(pool, "%s/" PERF_DATA, perf->dir)) &&
+	    !file_exists(pool_printf(pool, "%s/" TRACE_FILE, perf->dir)))
 		return 0;
 	perf->dir = mkdtemp(pool_printf(pool, "%s/next.XXXXXX", perf->home));
 	return perf->dir ? 0 : error_set(errno, "cannot make a folder in %s", perf->home);
+}
+
+/* A perf that serves several requests has one ~/.perfconfig for them all. */
+static int configure(struct test *t, const struct perf *perf, const char *config)
+{
+	const void **given = memo(t, "configuration %s", perf->home);
+
+	if (*given)
+		return equal(*given, config) ?
+			       0 :
+			       error_set(0, "one perf cannot record with two configurations");
+	*given = config;
+	return *config ? perf_configure(t->pool, perf, config) : 0;
+}
+
+/* A test's list may be gone before what we keep of it is used. */
+static const char *const *kept(struct pool *pool, const char *const *list)
+{
+	size_t count = 0;
+
+	while (list && list[count++])
+		;
+	return list ? pool_copy(pool, list, count * sizeof(*list)) : NULL;
 }
 
 static struct call *run(struct test *t, const struct request *request)
@@ -58,10 +82,11 @@ static struct call *run(struct test *t, const struct request *request)
 	struct call call = { .perf = perf };
 
 	if (!perf || !must(t, !request->records || !leave_recording(t->pool, perf)) ||
-	    !must(t, !*request->config || !perf_configure(t->pool, perf, request->config)) ||
+	    !must(t, !request->records || !configure(t, perf, request->config)) ||
 	    !must(t, !request->hides_kernel_symbols || !hide_kernel_symbols(t)) ||
 	    !must(t, (call.outcome = perf_run(t->pool, perf, request->args))))
 		return NULL;
+	perf->launcher = kept(t->pool, perf->launcher);
 	return pool_copy(t->pool, &call, sizeof(call));
 }
 
@@ -179,6 +204,8 @@ static struct observation *observation_of(struct test *t, const struct route *ro
 				      .output = recorded->outcome->out,
 				      .perf = recorded->perf,
 				      .recorded = recorded->outcome };
+	seen->route.options = kept(t->pool, route->options);
+	seen->route.script_options = kept(t->pool, route->script_options);
 	return seen;
 }
 

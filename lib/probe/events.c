@@ -218,9 +218,15 @@ static bool check_events(const struct call *call, const struct wanted_event *wan
 {
 	bool ok = true;
 
-	for (const struct wanted_event *event = wanted; event->name; event++)
+	for (const struct wanted_event *event = wanted; event->name; event++) {
+		if (event->at ? event->or_name || event->probes || event->at_return :
+				event->arguments || event->in || event->any_order)
+			return fail_as(call->s->t, HARNESS_ERROR,
+				       "the wanted event %s has a field that does nothing %s .at",
+				       event->name, event->at ? "with" : "without");
 		if (event->at)
 			ok &= check_placed(call, event, &defined);
+	}
 	if (!ok)
 		return false;
 	ok = check_event_names(call->s->t, call->text, call->tags, wanted,

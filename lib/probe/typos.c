@@ -94,6 +94,18 @@ static bool source_has(const struct probe_session *s, const char *name, const ch
 	return parts.count;
 }
 
+/* A plain name must stand before a parenthesis, so that a variable or a type does not pass. */
+static bool source_has_function(const struct probe_session *s, const char *name, const char *file)
+{
+	const char *call = pool_printf(s->t->pool, "%s(", name);
+	bool called = name[strcspn(name, NOT_IN_WORDS)] ||
+		      !equal(demangle(s->t->pool, name, SPELLING_BRIEF), name);
+
+	for (const char *const *at = file ? LIST(file) : file_names(s).items; at && *at; at++)
+		called |= strstr(without_comments(source_text(s, *at)), call) != NULL;
+	return called && source_has(s, name, file);
+}
+
 static bool unknown(const struct probe_session *s, const char *kind, const char *name,
 		    const char *const *names)
 {
@@ -155,7 +167,7 @@ bool check_point_spelling(const struct probe_session *s, const struct resolution
 	if (!point->function)
 		return check_line(s, point, (struct source_line){ .file = point->file });
 	functions = functions_named(pool, whole_file(s), point->function, point->file);
-	if (!functions.count && !source_has(s, point->function, point->file))
+	if (!functions.count && !source_has_function(s, point->function, point->file))
 		return unknown(
 			s, "function", point->function,
 			enumerate_functions(pool, whole_file(s),

@@ -8,7 +8,6 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "base/text.h"
 #include "binary/symbols.h"
 #include "record/tracefs.h"
 
@@ -27,14 +26,9 @@ int sites_add_function(struct pool *pool, struct sites *sites, struct object *ob
 {
 	const struct symbol_table found = symbols_named(pool, object, name);
 
-	if (!found.count) {
-		struct strings names = { .pool = pool };
-
-		for (const struct symbol *const *s = symbols_starting(pool, object, ""); *s; s++)
-			strings_add(&names, (*s)->name);
+	if (!found.count)
 		return error_set(0, "%s has no function called %s%s", object->path, name,
-				 nearest_name(pool, name, names.items));
-	}
+				 nearest_symbol(pool, object, name));
 	for (size_t i = 0; i < found.count; i++) {
 		if (found.symbols[i].type == STT_GNU_IFUNC)
 			return error_set(0,

@@ -100,6 +100,8 @@ static void lines_libdw(struct test *t)
 	struct route route = *t->route;
 
 	route.back_end = "lines-libdw";
+	if (!equal(*view.lines, "* _start"))
+		explain(t, "no chain gets to _start here, so no frame lacks a line");
 	expect_view(t, record_shares(t, &route), &view);
 }
 

@@ -54,9 +54,9 @@ static void offsets(struct test *t)
 static void offsets_beyond(struct test *t)
 {
 	const struct probe_session *s = probe_fixture(t, "place");
-	const struct symbol *plain = s ? symbol_find(s->object, "plain") : NULL;
+	const struct symbol *plain = s ? test_function(t, s->object, "plain") : NULL;
 
-	if (s && must(t, plain))
+	if (plain)
 		expect_refusals(s, "plain+0",
 				LIST(pool_printf(t->pool, "plain+%u", (unsigned int)plain->size),
 				     "plain+0x10000"));

@@ -43,13 +43,13 @@ static size_t offset_inside_instruction(struct object *object, const struct symb
 static void instruction_stays_whole(struct test *t)
 {
 	const struct probe_session *s = probe_copy(t, "place_layout", "");
-	const struct symbol *function = s ? symbol_find(s->object, "constant") : NULL;
+	const struct symbol *function = s ? test_function(t, s->object, "constant") : NULL;
 	const char *right = pool_printf(t->pool, "%x\n", magic);
 	struct record_options options = { 0 };
 	const struct recording *recording;
 	const char *request;
 
-	if (!s || !must(t, function))
+	if (!function)
 		return;
 	request = pool_printf(t->pool, "TAG:TAG=constant+%zu",
 			      offset_inside_instruction(s->object, function));

@@ -142,11 +142,11 @@ static void by_symbols(struct test *t)
 static void address(struct test *t)
 {
 	const struct probe_session *s = probe_fixture(t, "place");
-	const struct symbol *walk = s ? symbol_find(s->object, "walk") : NULL;
+	const struct symbol *walk = s ? test_function(t, s->object, "walk") : NULL;
 	uint64_t offset = 0;
 	const char *at;
 
-	if (!s || !must(t, walk && !object_offset_of(s->object, walk->entry, &offset)))
+	if (!walk || !must(t, !object_offset_of(s->object, walk->entry, &offset)))
 		return;
 	at = pool_printf(t->pool, "0x%" PRIx64, offset);
 	expect_events(

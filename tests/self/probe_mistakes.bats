@@ -14,6 +14,7 @@ mistake() {
 
 @test "a mistyped function, file or line names the nearest" {
 	mistake function "place has no function 'twni'; the nearest is 'twin'"
+	mistake not-function "place has no function 'sink'"
 	mistake meaning "place has no function 'wlak'; the nearest is 'walk'"
 	mistake file "no source file 'plcae.c'; the nearest is 'place.c'"
 	mistake other-file "no function 'walk'; the nearest is"

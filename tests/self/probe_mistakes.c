@@ -11,6 +11,11 @@ static void function(struct test *t)
 	expect_locations(t, "place", LIST("plain", "twni"));
 }
 
+static void not_function(struct test *t)
+{
+	expect_locations(t, "place", LIST("plain", "sink"));
+}
+
 static void meaning(struct test *t)
 {
 	const struct meaning meanings[] = { { "wl?k", LIST("wlak") }, {} };
@@ -83,6 +88,7 @@ static void steps(struct test *t)
 }
 
 const struct test_case cases[] = {
+	{ "not-function", not_function, .needs = NEED_PERF_DWARF, .in_build = "gcc-O0" },
 	{ "function", function, .needs = NEED_PERF_DWARF, .in_build = "gcc-O0" },
 	{ "meaning", meaning, .needs = NEED_PERF_DWARF, .in_build = "gcc-O0" },
 	{ "file", file, .needs = NEED_PERF_DWARF, .in_build = "gcc-O0" },

@@ -66,7 +66,7 @@ proof() {
 
 # The known faults that now excuse a case which passes with every mutant off.
 hiding() {
-	awk 'NR == FNR { if ($1 == "ok" && NF == 3) passes[$3]; next }
+	awk 'FILENAME == ARGV[1] { if ($1 == "ok" && NF == 3) passes[$3]; next }
 	$5 == "XFAIL" && $3 in passes && !told[$6]++ { printf " %s (%s)", $6, $3 }' \
 		"$work/stock" "$work/tap"
 }
@@ -77,6 +77,13 @@ select_program() {
 	[ "$wanted" != "$program" ] || return 0
 	program=$wanted
 	ln -sf "$mutants/$program" "$work/mutant"
+	: >"$work/stock"
+	[ "$subject" = perf ] || run_stock
+}
+
+# Once for each program.
+run_stock() {
+	[ ! -s "$work/stock" ] || return 0
 	# shellcheck disable=SC2086 # a list of globs
 	suite '' $scope || { cat "$work/log" >&2 && die "the suite must pass with every mutant off"; }
 	! grep -q 'SKIP needs root' "$work/tap" || die "run it as root"
@@ -90,8 +97,11 @@ search() {
 	if [ -n "$stop" ]; then
 		known=$(field "$1" 3)
 		[ -z "$known" ] || suite "$1" $stop "$known" || [ -z "$(failures)" ] || return
+		# A case that needs kprobes leaves nothing to look for here.
+		[ -z "$known" ] || [ -n "$in_guest" ] || ! grep -q 'SKIP.*\(kprobes\|--load-modules\)' "$work/tap" || return
 		[ "$subject" = perf ] || suite "$1" $stop kernel fetch 'uprobe_*' 'kprobe_*' || return
 	fi
+	run_stock
 	suite "$1" $stop $scope
 }
 
