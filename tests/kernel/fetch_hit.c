@@ -22,15 +22,6 @@ struct subject {
 	struct fetched_hit hit;
 };
 
-static bool readme_has(struct test *t, const char *text)
-{
-	const void **known = memo(t, "README");
-
-	if (!*known)
-		*known = file_read(t->pool, TRACEFS "/README", NULL);
-	return must(t, *known) && strstr(*known, text);
-}
-
 bool fetch_applies(struct test *t, const struct fetch *fetch, enum probe_kind kind)
 {
 	return (!fetch->kinds || fetch->kinds & kind) &&
@@ -77,6 +68,10 @@ static bool find_in_module(struct test *t, struct subject *s)
 	if (s->kind & (FPROBE | FRETPROBE) && !readme_has(t, " f[:[<group>/]"))
 		return skip(t, "the kernel has no fprobe events",
 			    "boot one with CONFIG_FPROBE_EVENTS");
+	if (!(s->kind & ON_RETURN) && !readme_has(t, "$arg<N>"))
+		return skip(
+			t, "the kernel cannot fetch $argN",
+			"boot one that has CONFIG_HAVE_FUNCTION_ARG_ACCESS_API on this architecture");
 	s->argv = argv;
 	s->pointer = "$arg1";
 	s->hit.function = function_address(module, "kfix_fetch");

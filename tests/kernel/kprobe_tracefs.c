@@ -45,10 +45,11 @@ static void refusals(struct test *t)
 {
 	const struct fixture_module *module = test_module(t);
 	const char *inner = module ? inner_location(t) : NULL;
+	const char *at_entry = readme_has(t, "$arg<N>") ? "kfix_nest $arg1" : "kfix_nest $stack0";
 	struct counted_kprobe control;
 
 	/* These are accepted. */
-	if (!inner || !counted_define(t, &control, "p", "kfix_nest $arg1") ||
+	if (!inner || !counted_define(t, &control, "p", at_entry) ||
 	    !counted_define(t, &control, "r8", "kfix_nest $retval"))
 		return;
 	/* It is marked NOKPROBE_SYMBOL(). */

@@ -66,3 +66,12 @@ bool expect_kprobe_profile(struct test *t, const struct counted_kprobe *c, int h
 			"kprobe_profile has %s missed for %s, not %s", got, c->description,
 			expected);
 }
+
+bool readme_has(struct test *t, const char *text)
+{
+	const void **known = memo(t, "README");
+
+	if (!*known)
+		*known = file_read(t->pool, TRACEFS "/README", NULL);
+	return must(t, *known) && strstr(*known, text);
+}

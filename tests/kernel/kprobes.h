@@ -14,6 +14,8 @@
 const struct self_report *run_subjects(struct test *t);
 /* Where the module's function is in memory; 0 if it has none of that name. */
 uint64_t function_address(const struct fixture_module *module, const char *name);
+/* tracefs's README lists the syntax that this kernel takes. */
+bool readme_has(struct test *t, const char *text);
 
 struct counted_kprobe {
 	/* kprobe_profile names no group, so the event's name starts with ours. */
