@@ -2,6 +2,7 @@
 #include "kprobes.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 #include "base/file.h"
 #include "counts.h"
