@@ -32,6 +32,8 @@ enum message {
 	MESSAGE_REMEDY = 'R',
 	/* The name of the need that it skipped for. */
 	MESSAGE_UNMET = 'U',
+	/* The case is getting on, so its time limit starts again. */
+	MESSAGE_PROGRESS = 'G',
 	/* The case is over, and the next begins. */
 	MESSAGE_END = 'E',
 	/* After the last case: the batch has deleted its events, or sets none. */

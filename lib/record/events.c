@@ -144,7 +144,13 @@ static struct events *open_all(struct pool *pool, const struct record_options *o
 struct events *events_open(struct pool *pool, const struct record_options *options,
 			   uint64_t registers, pid_t pid)
 {
-	const struct cpus *cpus = cpus_online(pool);
+	/*
+	 * One event for all CPUs where that can be. On the uprobe PMU each event is a probe of its
+	 * own, and a task that migrates between their handlers is counted twice, or not at all.
+	 */
+	static int any_cpu = -1;
+	static const struct cpus one_for_all = { &any_cpu, 1 };
+	const struct cpus *cpus = options->first_task_only ? &one_for_all : cpus_online(pool);
 
 	if (!cpus)
 		return NULL;

@@ -165,6 +165,8 @@ static void run_class(struct test *t)
 			interrupt(t, snippets, &snippets->items[i]);
 		else
 			survives(t, snippets, &snippets->items[i]);
+		/* A class may take thousands of stops, which is long on a busy or emulated CPU. */
+		test_send(t, MESSAGE_PROGRESS, MESSAGE_PROGRESS, "");
 	}
 }
 
