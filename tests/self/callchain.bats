@@ -14,7 +14,7 @@ setup() {
 	has_line "no function called midle; the nearest is 'middle'"
 	has_line "no back end 'unwind-libwd'; the nearest is 'unwind-libdw'"
 	has_line "no back end 'lines-lvm'; the nearest is 'lines-llvm'"
-	has_line 'a view needs either'
+	has_line 'a view needs .lines or .never'
 	lacks_line '^ok '
 	[ "$(grep -c 'key: harness.error' <<<"$output")" = 5 ]
 }
