@@ -8,11 +8,11 @@ source "$BATS_TEST_DIRNAME/small_checkout.bash"
 add_commands() {
 	cp "$TOP/COPYING" .
 	cp "$TOP/mk/man.mk" mk
-	mkdir lib/harness
+	mkdir lib/run
 	printf '#define WORD "word"\nstatic const char help[] =\n"usage: %%s\\n\\nA " WORD ".\\n";\n%s\n' \
 		'const char *const text = help;' >lib/run/options.c
 	for tool in framecheck probeaudit; do
-		cat lib/run/options.c tests/probe/data.c >tools/$tool.c
+		cat lib/run/options.c tests/data.c >tools/$tool.c
 	done
 }
 
