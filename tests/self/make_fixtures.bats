@@ -57,7 +57,8 @@ source "$BATS_TEST_DIRNAME/small_checkout.bash"
 	printf '%s\n' 'new clang plain -O0' 'vax gcc plain -O0 arch=vax' >>fixtures/builds
 	make -s CC=gcc LLVM=-99
 	grep -x 'clang-99 is not installed; it comes with clang 99' build/fixtures/new/missing
-	run -1 grep vax build/fixtures/builds
+	run -1 grep '^vax' build/fixtures/builds
+	[ ! -e build/fixtures/vax ]
 }
 
 @test "a fixture that does not compile fails the build" {
@@ -72,7 +73,8 @@ source "$BATS_TEST_DIRNAME/small_checkout.bash"
 		echo "#include $2" >"lib/$1/x.c"
 		awk -f mk/includes.awk "lib/$1/x.c"
 	}
-	includes harness '"perf/perf.h"'
+	includes command '"perf/perf.h"'
+	run -1 includes harness '"perf/perf.h"'
 	includes base '<sys/types.h>'
 	run -1 includes base '"harness/test.h"'
 	run -1 includes base '<harness/test.h>'
