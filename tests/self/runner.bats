@@ -9,7 +9,8 @@ FEW=('inet_pton.*.fp.named' 'kernel.tracefs.entry' 'backtrace.gcc-O0.native.fp.*
 
 @test "the list is every program's, and every name is safe for TAP" {
 	run -0 "$RUN" -l
-	[ "$output" = "$(while read -r p; do "$BUILD/tests/$p" -l; done <"$BUILD/programs")" ]
+	[ "$output" = "$(while read -r p; do "$BUILD/tests/$p" -l; done <"$BUILD/programs" |
+		grep -vx kernel_log.quiet && echo kernel_log.quiet)" ]
 	has_line '^inet_pton[.]'
 	lacks_line '[^A-Za-z0-9_.-]'
 	run -0 "$RUN" -h
