@@ -155,7 +155,12 @@ static const char *command_text(const struct probe_session *s, const char *const
 static struct call call_of(const struct probe_session *s, const char *const *args,
 			   const struct outcome *outcome)
 {
-	return (struct call){ s, command_text(s, args),
+	struct text text = { .pool = s->t->pool };
+
+	/* Known faults of format 1 match this text. */
+	for (const char *const *arg = args; *arg; arg++)
+		text_printf(&text, "%s%s", text.len ? " " : "", *arg);
+	return (struct call){ s, text_string(&text),
 			      pool_printf(s->t->pool, "%s%s%s%s",
 					  list_has(args, "--del") ? " del" : "",
 					  list_has(args, "-n") ? " dry-run" : "",
