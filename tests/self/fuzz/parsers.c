@@ -43,7 +43,9 @@ static void fuzz_pattern(struct pool *pool, char *text)
 
 static void fuzz_faults(struct pool *pool, const char *text)
 {
-	const struct platform platform = { "6.1.187", "6.12.0-rc1", "x86_64" };
+	const struct platform platform = { .perf = "6.1.187",
+					   .kernel = "6.12.0-rc1",
+					   .arch = "x86_64" };
 	struct lines *lines = lines_from(pool, "input", text);
 	struct faults faults = { .pool = pool };
 
