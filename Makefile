@@ -59,11 +59,11 @@ claim = $(OWN) claim $(patsubst $(OUT)/%,%,$@ $(1))
 remember = printf '%s\n' $(1) | cmp -s - $@ || { $(call claim) && printf '%s\n' $(1) >$@; }
 
 all: $(PROGRAMS:%=$(OUT)/tests/%) $(TOOLS:%=$(OUT)/tools/%) $(OUT)/programs $(OUT)/known-faults \
-	$(OUT)/run_tests.sh
+	$(OUT)/run_tests.sh $(patsubst tests/%,$(OUT)/%,$(wildcard tests/repairs/*.patch))
 	@$(OWN) give
 
 # OUTPUT may hold the user's own files too, but not under these names when we first come.
-TAKEN := obj tests tools self fixtures programs known-faults run_tests.sh output.log
+TAKEN := obj tests tools self fixtures programs known-faults repairs run_tests.sh output.log
 output: | $(AFTER_SETUP)
 	@$(OWN) open $(TAKEN)
 
@@ -107,7 +107,11 @@ $(OUT)/tools/probeaudit: $(patsubst %.c,$(OUT)/obj/%.o,$(sort $(wildcard tools/p
 $(OUT)/tools/%: $(OUT)/obj/tools/%.o $(LIBRARY)
 	$(link)
 
-$(OUT)/known-faults: tests/known-faults | output
+$(OUT)/known-faults: tests/known-faults $(sort $(wildcard tests/faults/*)) | output
+	$(Q)$(claim) && cat $^ >$@
+
+# Reports of a fault have its repair.
+$(OUT)/repairs/%: tests/repairs/% | output
 	$(copy)
 
 $(OUT)/run_tests.sh: run_tests.sh | output

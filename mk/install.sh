@@ -38,6 +38,7 @@ stage() {
 	cp run_tests.sh config settings "$1"
 	{
 		"$mk/own.sh" "$build" files fixtures
+		"$mk/own.sh" "$build" files repairs
 		printf '%s\n' programs known-faults
 		for tool in tools/*.c; do echo "${tool%.c}"; done
 	} | (cd "$build" && xargs -d '\n' cp --parents -t "$1" --)

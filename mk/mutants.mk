@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
-# A perf and a kernel with switchable regressions, and the suite's score on them: docs/mutants.md.
+# A perf and a kernel with switchable regressions, and the suite's score on them; a perf with
+# switchable repairs: docs/mutants.md.
 # Kernels that check themselves: docs/kernel.md.
 # A perf that counts the lines which the suite reaches: docs/coverage.md.
 MUTANT_TABLES ?= $(sort $(wildcard tools/mutants/perf*/*.table))
@@ -11,17 +12,23 @@ setup-mutants: | $(AFTER_SETUP)
 $(OUT)/mutants/perf/names: tools/mutants/build_perf.py $(MUTANT_TABLES)
 $(OUT)/mutants/kernel/names: tools/mutants/build_kernel.py $(KERNEL_MUTANT_TABLES) config \
 	tools/guest/guest.config tools/mutants/kernel/config
-TABLES_perf = $(MUTANT_TABLES)
-TABLES_kernel = $(KERNEL_MUTANT_TABLES)
+$(OUT)/mutants/repairs/names: tools/mutants/build_perf.py tools/mutants/patches.py tests/repairs \
+	$(wildcard tests/repairs/*.patch)
+BUILD_perf = build_perf.py $(@D) $(MUTANT_TABLES)
+BUILD_repairs = build_perf.py $(@D) tests/repairs
+BUILD_kernel = build_kernel.py $(@D) $(KERNEL_MUTANT_TABLES)
 
 $(OUT)/mutants/%/names: tools/mutants/mutation.py | output $(filter setup-mutants,$(MAKECMDGOALS))
 	$(say) BUILD $(@D)
 	@$(claim)
-	$(Q)$(OWN) track mutants/$* tools/mutants/build_$*.py $(@D) $(TABLES_$*)
+	$(Q)$(OWN) track mutants/$* tools/mutants/$(BUILD_$*)
 
 mutants: $(OUT)/mutants/perf/names all
 	@OUTPUT=$(OUT) ROWS=$(call quote,$(GUEST_ROWS)) GUEST_ARGS=$(call quote,$(GUEST_ARGS)) \
 		tools/mutants/score.sh $(if $(WHOLE),--whole) perf $(OUT) $(<D) $(MUTANTS)
+
+repairs: $(OUT)/mutants/repairs/names all
+	@tools/mutants/check_repairs.py $(OUT) $(<D)/*-repairs $(REPAIRS)
 
 kernel-mutants: $(OUT)/mutants/kernel/names
 	@OUTPUT=$(OUT) ROWS=$(call quote,$(GUEST_ROWS)) GUEST_ARGS=$(call quote,$(GUEST_ARGS)) \
@@ -52,4 +59,4 @@ coverage: $(OUT)/coverage/perf all
 		tools/mutants/coverage.py guest $(<D))
 	@tools/mutants/coverage.py report $(<D)
 
-.PHONY: setup-mutants mutants kernel-mutants check-kernels coverage
+.PHONY: setup-mutants mutants repairs kernel-mutants check-kernels coverage

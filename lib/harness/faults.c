@@ -73,7 +73,7 @@ static bool key_matches(const char *match, const char *key)
 	bool matches = key_has(key, words.items[0]);
 
 	for (size_t i = 1; i < words.count; i++)
-		matches &= key_has(key, words.items[i] + 1) == (*words.items[i] == '+');
+		matches &= key_has_tag(key, words.items[i] + 1) == (*words.items[i] == '+');
 	pool_free(pool);
 	return matches;
 }

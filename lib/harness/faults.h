@@ -8,9 +8,14 @@
 
 /* Between the words of a value. */
 #define FAULT_SEPARATORS " \t,"
+#define FAULT_CLASSES LIST("bug", "limit")
+/* The worst first. */
+#define FAULT_IMPACTS LIST("silently wrong", "crash", "refused", "cosmetic")
 
 struct fault {
 	const char *file, *id, *symptom, *right, *shows, *upstream;
+	/* Whose it is, and one of the FAULT_CLASSES and FAULT_IMPACTS. Each may be NULL. */
+	const char *component, *class, *impact;
 	/* Globs. */
 	struct strings cases, fails;
 	/* Each is a kind, and then +TAG or -TAG. */

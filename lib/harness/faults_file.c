@@ -69,6 +69,19 @@ static void add_prose(struct pool *pool, const char **field, const char *value)
 	*field = *field ? pool_printf(pool, "%s\n%s", *field, value) : value;
 }
 
+static int set_choice(struct pool *pool, const char **field, const char *value,
+		      const char *const *choices)
+{
+	struct text text = { .pool = pool };
+
+	for (const char *const *choice = choices; *choice; choice++)
+		text_printf(&text, "%s%s", choice == choices ? "" : ", ", *choice);
+	if (!list_has(choices, value))
+		return error_set(0, "'%s' is not one of %s", value, text_string(&text));
+	*field = value;
+	return 0;
+}
+
 static int set_key(struct pool *pool, struct fault *fault, const char *key, const char *value)
 {
 	if (!value[strspn(value, FAULT_SEPARATORS)])
@@ -81,6 +94,12 @@ static int set_key(struct pool *pool, struct fault *fault, const char *key, cons
 		add_prose(pool, &fault->shows, value);
 	else if (equal(key, "upstream"))
 		add_prose(pool, &fault->upstream, value);
+	else if (equal(key, "component"))
+		fault->component = value;
+	else if (equal(key, "class"))
+		return set_choice(pool, &fault->class, value, FAULT_CLASSES);
+	else if (equal(key, "impact"))
+		return set_choice(pool, &fault->impact, value, FAULT_IMPACTS);
 	else if (equal(key, "cases"))
 		strings_extend(&fault->cases, split(pool, value, FAULT_SEPARATORS).items);
 	else if (equal(key, "match"))
@@ -94,7 +113,7 @@ static int set_key(struct pool *pool, struct fault *fault, const char *key, cons
 	else if (!equal(key, "fails"))
 		return error_set(
 			0, "unknown key '%s'; the keys are %s", key,
-			"symptom, right, shows, upstream, cases, match, fails, perf, kernel and arch");
+			"symptom, right, component, class, impact, shows, upstream, cases, match, fails, perf, kernel and arch");
 	else if (value[strspn(value, "* ")])
 		strings_add(&fault->fails, value);
 	else
@@ -143,9 +162,9 @@ static int read_line(struct faults *faults, size_t first, char *line)
 	for (char *c = line; *c; c++)
 		*c = (char)tolower((unsigned char)*c);
 	if (equal(line, "format"))
-		return list_has(LIST("1", "2"), value) ?
+		return list_has(LIST("1", "2", "3"), value) ?
 			       0 :
-			       error_set(0, "format %s is not known; we read formats 1 and 2",
+			       error_set(0, "format %s is not known; we read formats 1 to 3",
 					 value);
 	if (faults->count == first)
 		return error_set(0, "%s comes before the first [ID]", line);

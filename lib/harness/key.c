@@ -22,6 +22,21 @@ bool key_has(const char *key, const char *word)
 	return false;
 }
 
+bool key_has_tag(const char *key, const char *tag)
+{
+	const char *replaced_by = term_find(finding_tags, tag)->replaced_by;
+	struct pool *pool;
+	bool all = true;
+
+	if (!replaced_by || key_has(key, tag))
+		return key_has(key, tag);
+	pool = pool_new(NULL);
+	for (const char *const *word = split(pool, replaced_by, " ").items; *word; word++)
+		all &= key_has(key, *word + 1) == (**word == '+');
+	pool_free(pool);
+	return all;
+}
+
 bool is_back_end(const char *tag)
 {
 	return starts_with(tag, "unwind-") || starts_with(tag, "lines-");

@@ -17,6 +17,10 @@
 
 struct term {
 	const char *name, *meaning;
+	/* Release 0.2 had no such tag, so its baselines cannot tell findings apart by it. */
+	bool after_0_2;
+	/* No key has this tag of 0.2 any more. A known fault that names it means "+TAG -TAG...". */
+	const char *replaced_by;
 };
 
 /* Each ends in an empty one. */
@@ -29,6 +33,8 @@ const struct term *term_find(const struct term *table, const char *name);
 const char *key_normalise(struct pool *pool, const char *key);
 /* Whether @word is the kind or one of the tags. */
 bool key_has(const char *key, const char *word);
+/* The same for one of the finding_tags, which may have been replaced by others. */
+bool key_has_tag(const char *key, const char *tag);
 /* Whether @tag names one of perf's unwinders or sources of lines. */
 bool is_back_end(const char *tag);
 /* The meaning of each of the @tags, in the table's order and each after @lead. */

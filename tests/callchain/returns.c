@@ -15,7 +15,7 @@
  * each way, and the chain must have just those, and then libc's frames.
  *
  * perf's DWARF chains stop at a trampoline today. They must still be whole to pass, and the known
- * fault B7 excuses that.
+ * fault dwarf-stops-at-trampoline excuses that.
  */
 #include "probetest.h"
 

@@ -44,8 +44,8 @@ edited_perf() {
 	has_line '^not ok 1 bare$'
 	has_line 'bare: refused the function, saying "Probe point.*; a symbol with no DIE'
 	has_line "again: $PERF probe -x .* -D event=bare\$"
-	has_line '^# \| known fault P19: '
-	has_line '^ +1 known fault P19: '
+	has_line '^# \| known fault symbol-only-refused: '
+	has_line '^ +1 known fault symbol-only-refused: '
 }
 
 @test "a refusal that nothing in the file explains is put down to no known fault" {

@@ -3,8 +3,9 @@
 """usage: build_perf.py OUT TABLE...
 
 Builds a perf from Debian's source for each table, with its mutants compiled in and switched on by
-PERF_FAULT=NAME. OUT/names has each mutant and the name of its perf in OUT. The sources stay there,
-so a further table compiles only what it changes. docs/mutants.md has the tables' format.
+PERF_FAULT=NAME,... A folder of patches counts as a table. OUT/names has each mutant and the name of
+its perf in OUT. The sources stay there, so a further table compiles only what it changes.
+docs/mutants.md has the tables' format.
 """
 import shutil
 import subprocess
@@ -21,7 +22,13 @@ FEATURES = "libelf dwarf libunwind libtraceevent"
 SWITCH = mutation.PROTOTYPE + """
 int fault(const char *name)
 {
-\treturn !strcmp(getenv("PERF_FAULT") ?: "", name);
+\tconst char *const list = getenv("PERF_FAULT") ?: "";
+\tconst size_t len = strlen(name);
+
+\tfor (const char *at = list; (at = strstr(at, name)); at += len)
+\t\tif ((at == list || at[-1] == ',') && (!at[len] || at[len] == ','))
+\t\t\treturn 1;
+\treturn 0;
 }
 """
 

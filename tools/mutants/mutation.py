@@ -11,6 +11,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
+import patches
+
 SERIES = "7.3"
 KEYS = {"symptom", "mirrors", "file", "find", "put"}
 PROTOTYPE = "int fault(const char *name);\n"
@@ -21,6 +23,7 @@ ENV = {"PATH": os.environ["PATH"]}
 class Edit(NamedTuple):
     mutant: str
     file: str
+    # Without a pattern, `put` has the hunks of a patch.
     find: str
     put: str
 
@@ -33,8 +36,17 @@ class Table(NamedTuple):
     cases: dict[str, str]
 
 
+def read_patches(folder: Path) -> Table:
+    edits = [Edit(path.stem, os.path.relpath(file, "tools/perf"), "", hunks)
+             for path in sorted(folder.glob("*.patch"))
+             for file, hunks in patches.split(path.read_text()).items()]
+    return Table(f"{SERIES}-{folder.name}", SERIES, edits, {edit.mutant: "" for edit in edits})
+
+
 def read_table(path: Path) -> Table:
     """A table may say in a line "# Linux 7.2" which source it is for."""
+    if path.is_dir():
+        return read_patches(path)
     text = path.read_text()
     parser = configparser.ConfigParser(interpolation=None)
     parser.read_string(text, str(path))
@@ -80,6 +92,8 @@ def unpack(series: str, tree: Path, *parts: str) -> str:
 
 def mutate(text: str, edits: list[Edit]) -> str:
     """Every pattern is looked for in the unedited text."""
+    if not edits[0].find:
+        return PROTOTYPE + patches.switched(text, {edit.mutant: edit.put for edit in edits})
     found = []
     for edit in edits:
         matches = list(re.finditer(edit.find, text))
