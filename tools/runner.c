@@ -10,6 +10,8 @@
  */
 static bool is_wanted(const char *program, const struct options *options)
 {
+	if (options->list_faults)
+		return false;
 	for (size_t i = 0; i < options->filters.count; i++)
 		if (filter_may_select(options->filters.items[i], program))
 			return true;

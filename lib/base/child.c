@@ -254,6 +254,7 @@ const struct outcome *child_finish(struct child *child)
 	outcome->how = watch(child, &out, &err);
 	outcome->stopped = outcome->how;
 	status = reap(child);
+	outcome->signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
 	outcome->status = !outcome->how && WIFEXITED(status) ? WEXITSTATUS(status) : -1;
 	if (!outcome->how)
 		outcome->how = wait_status_text(pool, status);

@@ -39,6 +39,8 @@ struct outcome {
 	int status;
 	/* Then, whether it was we who stopped it, as at its time limit. */
 	bool stopped;
+	/* The signal that killed it, or 0. */
+	int signal;
 };
 
 struct child;

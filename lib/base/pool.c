@@ -20,11 +20,13 @@ struct pool {
 	struct block ring;
 };
 
+int pool_failure_status = 2;
+
 static void *must_have(void *memory)
 {
 	if (!memory) {
 		fprintf(stderr, "%s: out of memory\n", program_invocation_short_name);
-		exit(1);
+		exit(pool_failure_status);
 	}
 	return memory;
 }

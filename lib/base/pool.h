@@ -16,6 +16,9 @@
 
 struct pool;
 
+/* The exit status when memory runs out. */
+extern int pool_failure_status;
+
 /* A pool with a @parent is freed with it, unless it was freed before. */
 struct pool *pool_new(struct pool *parent);
 void pool_free(struct pool *pool);

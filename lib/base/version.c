@@ -29,6 +29,14 @@ int version_compare(const char *version, const char *bound)
 	return 0;
 }
 
+int version_series_compare(const char *version, const char *other)
+{
+	const size_t major = strspn(other, "0123456789");
+	const size_t minor = other[major] == '.' ? 1 + strspn(other + major + 1, "0123456789") : 0;
+
+	return version_compare(version, strndupa(other, major + minor));
+}
+
 bool version_is_known(const char *version)
 {
 	if (!version || fnmatch("[1-9]*.[0-9]*", version, 0))

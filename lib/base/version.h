@@ -9,6 +9,8 @@
 
 /* As strcmp(). Compares only as many numbers as @bound has, so that 6.1.187 equals 6.1. */
 int version_compare(const char *version, const char *bound);
+/* The same by the first two numbers of both. */
+int version_series_compare(const char *version, const char *other);
 /* False for NULL, and for a vendor's number that says nothing about the code behind it. */
 bool version_is_known(const char *version);
 /*

@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "harness/baseline.h"
 
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/version.h"
 #include "harness/kinds.h"
 
 #define DIAGNOSTIC "# |"
@@ -20,8 +22,8 @@ struct reader {
 	struct baseline *baseline;
 	/* The last plan seen, which may be another suite's; and our own stream's. */
 	unsigned long last_plan, planned, done;
-	/* Those of the next result. */
-	struct strings keys;
+	/* What is known of the next result. */
+	struct earlier_case next;
 };
 
 static void drop_colours(char *line)
@@ -57,7 +59,7 @@ static int check_whole(const struct reader *r)
 static int take_result(struct reader *r, const char *line)
 {
 	char ok[32], not_ok[36];
-	struct earlier_case c = { .keys = r->keys };
+	struct earlier_case c = r->next;
 	const char *rest;
 
 	snprintf(ok, sizeof(ok), "ok %lu ", r->done + 1);
@@ -67,17 +69,31 @@ static int take_result(struct reader *r, const char *line)
 		return 0;
 	c.name = pool_strndup(r->pool, rest, strspn(rest, WORD_CHARS));
 	c.skipped = strstr(rest, " # SKIP");
-	for (size_t i = 0; i < c.keys.count; i++)
-		c.skipped |= starts_with(c.keys.items[i], HARNESS_KINDS);
+	for (size_t i = 0; i < c.nr_keys; i++)
+		c.skipped |= starts_with(c.keys[i].key, HARNESS_KINDS);
 	if (strstr(rest, NOT_RUN))
 		return error_set(0, "the run was cut short by --fail-fast");
-	if (!c.keys.count && (strstr(line, not_ok) || strstr(rest, " # XFAIL")))
+	if (!c.nr_keys && (strstr(line, not_ok) || strstr(rest, " # XFAIL")))
 		return error_set(0, "%s has no key line: the run was cut short, or lines are lost",
 				 c.name);
 	*PUSH(r->pool, r->baseline->cases, r->baseline->count) = c;
-	r->keys = (struct strings){ .pool = r->pool };
+	r->next = (struct earlier_case){ .perf = c.perf, .from_0_2 = c.from_0_2 };
 	r->done++;
 	return 0;
+}
+
+/* Every line with a key has the same count, and leaves a count of 1 out. */
+static void take_key(struct reader *r, const char *text)
+{
+	const size_t len = strspn(text, WORD_CHARS " ");
+	const char *key = trim(pool_strndup(r->pool, text, len));
+
+	for (size_t i = 0; i < r->next.nr_keys; i++)
+		if (equal(r->next.keys[i].key, key))
+			return;
+	*PUSH(r->pool, r->next.keys, r->next.nr_keys) =
+		(struct earlier_key){ key,
+				      text[len] == '(' ? strtoul(text + len + 1, NULL, 10) : 1 };
 }
 
 static int take_line(struct reader *r, const char *line)
@@ -88,12 +104,14 @@ static int take_line(struct reader *r, const char *line)
 		const char *key = starts_with(text, " " KEY_MARK) ? after(text, KEY_MARK) : NULL;
 
 		if (key && r->done < r->planned)
-			strings_add(&r->keys,
-				    trim(pool_strndup(r->pool, key, strspn(key, WORD_CHARS " "))));
+			take_key(r, key);
 		return 0;
 	}
 	if (plan && !plan[strspn(plan, "0123456789")])
 		r->last_plan = strtoul(plan, NULL, 10);
+	text = after(line, "# perf: ");
+	if (text && r->planned && !r->done && strspn(text, "0123456789"))
+		r->next.perf = pool_strndup(r->pool, text, strcspn(text, " "));
 	text = after(line, "# " STREAM_MARK);
 	if (!text || !strspn(text, "0123456789"))
 		return r->done < r->planned ? take_result(r, line) : 0;
@@ -101,6 +119,7 @@ static int take_line(struct reader *r, const char *line)
 		return -1;
 	r->planned = r->last_plan;
 	r->last_plan = r->done = 0;
+	r->next = (struct earlier_case){ .from_0_2 = version_compare(text, "0.2") <= 0 };
 	return 0;
 }
 
@@ -129,7 +148,7 @@ static int finish(const struct reader *r)
 
 const struct baseline *baseline_read(struct pool *pool, struct lines *lines)
 {
-	struct reader r = { pool, pool_alloc(pool, sizeof(*r.baseline)), .keys.pool = pool };
+	struct reader r = { .pool = pool, .baseline = pool_alloc(pool, sizeof(*r.baseline)) };
 	char *line;
 	int ret = -1;
 
@@ -154,19 +173,47 @@ const struct earlier_case *baseline_find(const struct baseline *baseline, const 
 	return c && !c->skipped ? c : NULL;
 }
 
-static bool has_words_of(const char *key, const char *other)
+/* Whether the @earlier run would have put the same @tag on the finding with @key. */
+static bool is_comparable(const struct earlier_case *earlier, const char *key, const char *tag)
+{
+	const struct term *term = term_find(finding_tags, tag);
+
+	if (is_back_end(tag))
+		return false;
+	if (!earlier->from_0_2 || !term)
+		return true;
+	return !term->after_0_2 && !equal(tag, "remainder") &&
+	       !(equal(tag, "no-aranges") && starts_with(key, "frame.")) &&
+	       !(equal(tag, "too-few") && starts_with(key, "kernel."));
+}
+
+static bool has_words_of(const struct earlier_case *earlier, const char *key, const char *other)
 {
 	struct pool *pool = pool_new(NULL);
 	const struct strings words = split(pool, other, " ");
 	bool all = true;
 
 	for (size_t i = 0; i < words.count; i++)
-		all &= key_has(key, words.items[i]) || is_back_end(words.items[i]);
+		all &= key_has_tag(key, words.items[i]) ||
+		       !is_comparable(earlier, other, words.items[i]);
 	pool_free(pool);
 	return all;
 }
 
-bool same_finding(const char *key, const char *other)
+bool same_finding(const struct earlier_case *earlier, const char *key, const char *other)
 {
-	return has_words_of(key, other) && has_words_of(other, key);
+	return has_words_of(earlier, key, other) && has_words_of(earlier, other, key);
+}
+
+size_t baseline_count(const struct earlier_case *earlier, const char *key)
+{
+	size_t count = 0;
+
+	for (size_t i = 0; i < earlier->nr_keys; i++)
+		if (same_finding(earlier, earlier->keys[i].key, key))
+			count += earlier->keys[i].count;
+	/* There, one finding stood for those beside it. */
+	if (earlier->from_0_2 && (count || (earlier->nr_keys && key_has(key, "beside"))))
+		return SIZE_MAX;
+	return count;
 }

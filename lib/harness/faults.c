@@ -58,6 +58,23 @@ bool fault_applies(const struct fault *fault, const struct platform *platform)
 	       in_ranges(&fault->perf, version_of_perf(platform->perf, platform->kernel ?: ""));
 }
 
+static bool begins_in_series(const struct strings *ranges, const char *version)
+{
+	bool begins = ranges->count && version_is_known(version);
+
+	for (size_t i = 0; begins && i < ranges->count; i++)
+		begins = *ranges->items[i] != '.' &&
+			 version_series_compare(ranges->items[i], version) >= 0;
+	return begins;
+}
+
+bool fault_is_new(const struct fault *fault, const struct platform *platform)
+{
+	return fault_applies(fault, platform) &&
+	       (begins_in_series(&fault->kernel, platform->stable ?: platform->kernel) ||
+		begins_in_series(&fault->perf, platform->perf));
+}
+
 bool fault_has_case(const struct fault *fault, const char *name)
 {
 	for (size_t i = 0; i < fault->cases.count; i++)
@@ -66,16 +83,50 @@ bool fault_has_case(const struct fault *fault, const char *name)
 	return false;
 }
 
+/* Whether @key fits the +TAG and -TAG in @words. */
+static bool tags_match(const char *const *words, const char *key)
+{
+	for (; *words; words++)
+		if (key_has_tag(key, *words + 1) != (**words == '+'))
+			return false;
+	return true;
+}
+
 static bool key_matches(const char *match, const char *key)
 {
 	struct pool *pool = pool_new(NULL);
 	const struct strings words = split(pool, match, FAULT_SEPARATORS);
-	bool matches = key_has(key, words.items[0]);
+	const bool matches = key_has(key, words.items[0]) && tags_match(words.items + 1, key);
 
-	for (size_t i = 1; i < words.count; i++)
-		matches &= key_has_tag(key, words.items[i] + 1) == (*words.items[i] == '+');
 	pool_free(pool);
 	return matches;
+}
+
+/* How far a check has come when it finds the @kind: to no answer, an empty one, or its content. */
+static int progress_at(const char *kind)
+{
+	if (list_has(LIST("perf.crashed", "perf.hung", "perf.failed", "program.failed"), kind))
+		return 0;
+	if (ends_with(kind, ".refused") ||
+	    list_has(LIST("probe.nothing", "sample.missing", "sample.frameless"), kind))
+		return 1;
+	return 2;
+}
+
+bool fault_may_be_behind(const struct fault *fault, const char *key, bool same_tags)
+{
+	struct pool *pool = pool_new(NULL);
+	const int progress = progress_at(pool_strndup(pool, key, strcspn(key, " ")));
+	bool behind = false;
+
+	for (size_t i = 0; i < fault->matches.count; i++) {
+		const struct strings words = split(pool, fault->matches.items[i], FAULT_SEPARATORS);
+
+		behind |= progress < progress_at(words.items[0]) &&
+			  (!same_tags || tags_match(words.items + 1, key));
+	}
+	pool_free(pool);
+	return behind;
 }
 
 static bool has_any(const char *text, const char *const *words)
@@ -116,4 +167,15 @@ const struct fault *faults_find(const struct faults *faults, const struct platfo
 		    fault_describes(f, key, line))
 			return f;
 	return NULL;
+}
+
+int faults_lack(const struct faults *faults, const char *id)
+{
+	struct strings ids = { .pool = faults->pool };
+
+	for (size_t i = 0; i < faults->count; i++)
+		strings_add(&ids, faults->items[i].id);
+	return error_set(0, "no known fault is called '%s'%s. %s", id,
+			 nearest_name(faults->pool, id, ids.items),
+			 "--list-faults lists them, and the changelog has the ids of 0.2");
 }

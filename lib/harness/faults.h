@@ -45,7 +45,16 @@ bool fault_applies(const struct fault *fault, const struct platform *platform);
 bool fault_has_case(const struct fault *fault, const char *name);
 /* Whether the entry describes the finding with this @key and first @line. */
 bool fault_describes(const struct fault *fault, const char *key, const char *line);
-/* The first entry for which all three hold, or NULL. */
+/* Whether the oldest version that it applies to is of the series under test. */
+bool fault_is_new(const struct fault *fault, const struct platform *platform);
+/*
+ * Whether the finding with this @key ends a check before the fault can show, as a refusal does
+ * before a misplaced probe. With @same_tags, only if it has the tags that the entry asks for.
+ */
+bool fault_may_be_behind(const struct fault *fault, const char *key, bool same_tags);
+/* Sets the error that no entry has the @id. Returns -1. */
+int faults_lack(const struct faults *faults, const char *id);
+/* The first entry that applies, has the case and describes the finding; or NULL. */
 const struct fault *faults_find(const struct faults *faults, const struct platform *platform,
 				const char *name, const char *key, const char *line);
 

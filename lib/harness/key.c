@@ -24,7 +24,8 @@ bool key_has(const char *key, const char *word)
 
 bool key_has_tag(const char *key, const char *tag)
 {
-	const char *replaced_by = term_find(finding_tags, tag)->replaced_by;
+	const struct term *term = term_find(finding_tags, tag);
+	const char *replaced_by = term ? term->replaced_by : NULL;
 	struct pool *pool;
 	bool all = true;
 

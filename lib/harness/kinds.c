@@ -5,6 +5,7 @@
 const struct term finding_kinds[] = {
 	{ HARNESS_ERROR, .meaning = "the suite could not do its work" },
 	{ HARNESS_SKIPPED, .meaning = "a case that had to run was skipped" },
+	{ HARNESS_MEMORY, .meaning = "perf ran out of memory, or was killed as for that" },
 	{ "check.failed", .meaning = "a check that has no kind of its own" },
 
 	/* Any call of perf. */
@@ -116,6 +117,18 @@ const struct term finding_tags[] = {
 #include "tags_probe.inc"
 #include "tags_programs.inc"
 #include "tags_chain.inc"
+	/* What a probe changes. */
+	{ "result-differs", "a register or a result is not as without the probe", true, NULL },
+	{ "memory-differs", "memory is not as without the probe", true, NULL },
+	{ "pc-differs", "the code ends at another address than without the probe", true, NULL },
+	{ "signal-differs", "another signal comes than without the probe", true, NULL },
+	{ "siginfo-differs", "a signal has another code or address than without the probe", true,
+	  NULL },
+	{ "after-removal", "the probe has been removed", true, NULL },
+
+	/* Any finding. */
+	{ "beside", "the same answer has another difference too", true, NULL },
+
 	/* The back ends of the perf under test. No other tag starts as these do. */
 	{ "unwind-libdw", .meaning = "perf unwound with libdw" },
 	{ "unwind-libunwind", .meaning = "perf unwound with libunwind" },

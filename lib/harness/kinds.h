@@ -13,6 +13,7 @@
 /* The suite itself could not do its work. */
 #define HARNESS_ERROR HARNESS_KINDS "error"
 #define HARNESS_SKIPPED HARNESS_KINDS "skipped"
+#define HARNESS_MEMORY HARNESS_KINDS "memory"
 #define HARNESS_CONTROL HARNESS_KINDS "control"
 
 struct term {

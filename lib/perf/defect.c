@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* perf_defect() of perf.h. */
 #include <fnmatch.h>
+#include <signal.h>
 
 #include "base/text.h"
 #include "perf/perf.h"
@@ -32,6 +33,11 @@
 	     "failed to *kernel*", "failed to *bpf*", "failed to *btf*", "failed to *schedstat*", \
 	     "failed to *_topology*", "failed to find *", "failed to get *", "* as a pid*",       \
 	     "error: trying to write * without libbpf*", "error registering * disabling it")
+
+/* What perf prints, with a status other than 0, when the machine has too little memory for it. */
+#define NO_MEMORY                                                                  \
+	LIST("*cannot allocate memory*", "*out of memory*", "*not enough memory*", \
+	     "permission error mapping pages*", "*failed to map segment*")
 
 static bool fits(const char *const *globs, const char *line)
 {
@@ -65,8 +71,13 @@ const char *perf_defect(const struct outcome *outcome, const char *who)
 {
 	if (printed(outcome, who, SANITIZER_REPORTS, NULL))
 		return "perf.sanitizer";
+	if (outcome->status && printed(outcome, who, NO_MEMORY, NULL))
+		return "harness.memory";
 	if (outcome->status < 0) {
 		outcome_check(outcome, who);
+		/* No bug of perf's raises SIGKILL, but the kernel's OOM killer does. */
+		if (!outcome->stopped && outcome->signal == SIGKILL)
+			return "harness.memory";
 		return outcome->stopped ? "perf.hung" : "perf.crashed";
 	}
 	/* This "internal error" is an ordinary refusal. */

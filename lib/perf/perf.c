@@ -74,6 +74,7 @@ static const struct outcome *with_crash(struct pool *pool, const struct outcome 
 			struct outcome *crash = pool_copy(pool, outcome, sizeof(*outcome));
 
 			crash->status = -1;
+			crash->signal = signals[i];
 			crash->how = wait_status_text(pool, W_EXITCODE(0, signals[i]));
 			return crash;
 		}

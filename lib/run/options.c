@@ -23,6 +23,7 @@ static const char help[] =
 	"Choosing cases:\n"
 	"  -l, --list           list the cases\n"
 	"  --only kernel|perf   run only the cases that need no perf, or only the others\n"
+	"  --list-faults [GLOB] list the known faults; one that is named is shown in full\n"
 	"  --fault ID           run the cases of this known fault, and fail if it is there\n"
 	"  --shard K/N          run the K-th of N parts of the cases\n"
 	"  --load-modules       load the fixture module, which taints the kernel\n"
@@ -73,6 +74,7 @@ enum {
 	BISECT,
 	REPRODUCER,
 	LIST_KEYS,
+	LIST_FAULTS,
 	VERSION,
 	LOG
 };
@@ -98,6 +100,7 @@ static const struct option long_options[] = {
 	{ "reproducer", required_argument, NULL, REPRODUCER },
 	{ "bisect", no_argument, NULL, BISECT },
 	{ "list-keys", no_argument, NULL, LIST_KEYS },
+	{ "list-faults", no_argument, NULL, LIST_FAULTS },
 	{ "version", no_argument, NULL, VERSION },
 	{ 0 },
 };
@@ -146,7 +149,8 @@ static void list_terms(const char *title, const struct term *table)
 {
 	puts(title);
 	for (; table->name; table++)
-		printf("  %-26s %s\n", table->name, table->meaning);
+		printf("  %-26s %s%s%s\n", table->name, table->meaning,
+		       table->replaced_by ? "; now " : "", table->replaced_by ?: "");
 }
 
 /* Whether @option is one that prints something in place of a run. */
@@ -166,6 +170,7 @@ static bool print_information(const char *self, int option)
 static int take_option(struct pool *pool, struct options *options, int option)
 {
 	options->list |= option == 'l';
+	options->list_faults |= option == LIST_FAULTS;
 	options->verbose |= option == 'v';
 	options->fail_fast |= option == FAIL_FAST;
 	options->keep |= option == KEEP;
@@ -209,6 +214,7 @@ int options_parse(struct pool *pool, struct options *options, const char *self, 
 	options->fault_ids.pool = options->required.pool = pool;
 	/* It also holds for a mistake in an option before it. */
 	options->bisect = list_has((const char *const *)argv, "--bisect");
+	pool_failure_status = options->bisect ? STATUS_CANNOT_TELL : STATUS_FAILED;
 	/* getopt's own messages start with it. */
 	argv[0] = pool_strdup(pool, self);
 	while ((option = getopt_long(argc, argv, "lvj:h", long_options, NULL)) != -1) {

@@ -36,6 +36,8 @@ struct options {
 	const char *only;
 	unsigned long jobs, shard, nr_shards;
 	bool list, verbose, keep, strict, no_skip, fail_fast, load_modules, bisect, suggest;
+	/* The filters are then globs for ids. */
+	bool list_faults;
 	/* Progress and a summary on standard error. */
 	bool summary;
 };

@@ -6,6 +6,7 @@
 
 #include "base/file.h"
 #include "base/version.h"
+#include "run/answer.h"
 #include "run/reproducer.h"
 #include "run/summary.h"
 #include "harness/tap.h"
@@ -187,33 +188,6 @@ bool report_progress(struct report *report)
 	return may_go_on(report);
 }
 
-/*
- * A failure says that the commit is bad, unless the harness erred in the same case. Under --fault,
- * only that fault does, and any other failure may hide it.
- */
-static int bisect_status(const struct report *report)
-{
-	const struct plan *plan = report->plan;
-	bool doubt = report->counts[SKIPPED] == plan->count || plan->stray_warning;
-
-	if (plan->stray_warning && !report->rules->wanted.count)
-		return STATUS_FAILED;
-	for (const struct planned *c = plan->cases; c < plan->cases + plan->count; c++) {
-		bool bad = false, unsure = equal(c->unmet, "perf");
-
-		for (const struct finding *f = c->findings; f < c->findings + c->nr_findings; f++) {
-			bad |= report->rules->wanted.count ? f->wanted : f->fails;
-			unsure |= f->fails && equal(f->key, HARNESS_ERROR);
-			/* A perf that fails a control is bad, but shows no particular fault. */
-			unsure |= report->rules->wanted.count && equal(f->key, HARNESS_CONTROL);
-		}
-		if (bad && !unsure)
-			return STATUS_FAILED;
-		doubt |= unsure || c->verdict == FAILED;
-	}
-	return doubt ? STATUS_CANNOT_TELL : STATUS_PASSED;
-}
-
 /* The plan has no result left for it. */
 static void bail_out(struct report *report)
 {
@@ -224,6 +198,9 @@ static void bail_out(struct report *report)
 
 int report_end(struct report *report, const char *why)
 {
+	static const int bisect_statuses[] = {
+		[GOOD] = STATUS_PASSED, [BAD] = STATUS_FAILED, [CANNOT_TELL] = STATUS_CANNOT_TELL
+	};
 	const struct options *options = report->options;
 	const struct plan *plan = report->plan;
 
@@ -252,8 +229,9 @@ int report_end(struct report *report, const char *why)
 		summary_suggest(report->pool, plan);
 	if (options->reproducer && reproducer_write(report->pool, plan, report->rules))
 		return complain(options, STATUS_BAD_CALL);
+	answers_print(plan, report->rules);
 	if (options->bisect)
-		return bisect_status(report);
+		return bisect_statuses[answer_for_run(plan, report->rules).value];
 	if (report->counts[FAILED] || plan->stray_warning)
 		return STATUS_FAILED;
 	return report->counts[SKIPPED] == plan->count ? STATUS_SKIPPED : STATUS_PASSED;

@@ -36,15 +36,22 @@ static void resolve_cases(struct rules *rules, struct fault *fault, const struct
 	}
 }
 
-static int add_wanted(struct rules *rules, const char *id)
+static int part_faults(struct rules *rules, const struct strings *wanted)
 {
-	struct faults *wanted = &rules->wanted;
-	const size_t before = wanted->count;
+	struct strings ids = { .pool = rules->faults.pool };
 
-	for (size_t i = 0; i < rules->faults.count; i++)
-		if (equal(rules->faults.items[i].id, id))
-			*PUSH(wanted->pool, wanted->items, wanted->count) = rules->faults.items[i];
-	return wanted->count > before ? 0 : error_set(0, "no known fault is called '%s'", id);
+	for (size_t i = 0; i < rules->faults.count; i++) {
+		const struct fault *fault = &rules->faults.items[i];
+		struct faults *part =
+			list_has(wanted->items, fault->id) ? &rules->wanted : &rules->others;
+
+		*PUSH(part->pool, part->items, part->count) = *fault;
+		strings_add(&ids, fault->id);
+	}
+	for (size_t i = 0; i < wanted->count; i++)
+		if (!list_has(ids.items, wanted->items[i]))
+			return faults_lack(&rules->faults, wanted->items[i]);
+	return 0;
 }
 
 struct rules *rules_load(const struct plan *plan, const struct options *options)
@@ -59,17 +66,16 @@ struct rules *rules_load(const struct plan *plan, const struct options *options)
 	rules->platform.stable =
 		version_of_kernel(pool, names->release, names->version,
 				  file_read(pool, "/proc/version_signature", NULL));
-	rules->faults.pool = rules->wanted.pool = rules->warnings.pool = pool;
+	rules->faults.pool = rules->wanted.pool = rules->others.pool = rules->warnings.pool = pool;
 	if (read_faults(&rules->faults, suite_file(pool, "known-faults")))
 		return NULL;
 	for (size_t i = 0; i < options->fault_files.count; i++)
 		if (read_faults(&rules->faults, options->fault_files.items[i]))
 			return NULL;
-	for (size_t i = 0; i < rules->faults.count; i++)
+	for (size_t i = 0; !options->list_faults && i < rules->faults.count; i++)
 		resolve_cases(rules, &rules->faults.items[i], plan);
-	for (size_t i = 0; i < options->fault_ids.count; i++)
-		if (add_wanted(rules, options->fault_ids.items[i]))
-			return NULL;
+	if (part_faults(rules, &options->fault_ids))
+		return NULL;
 	if (!options->baseline)
 		return rules;
 	rules->baseline = baseline_read(pool, lines_open(pool, options->baseline));

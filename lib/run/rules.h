@@ -9,8 +9,8 @@
 
 struct rules {
 	const struct options *options;
-	/* All entries, and copies of those that --fault names. */
-	struct faults faults, wanted;
+	/* All entries; copies of those that --fault names, and of the rest. */
+	struct faults faults, wanted, others;
 	/* NULL without --baseline. */
 	const struct baseline *baseline;
 	/* A line for each of the entries' `cases` that names no case. */

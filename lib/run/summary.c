@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "harness/tap.h"
+#include "run/answer.h"
 #include "run/verdict.h"
 
 #define WIDTH 96
@@ -29,22 +30,30 @@ struct groups {
 	size_t count;
 };
 
+static struct group *group_find(const struct groups *groups, const char *title)
+{
+	for (size_t i = 0; i < groups->count; i++)
+		if (equal(groups->items[i].title, title))
+			return &groups->items[i];
+	return NULL;
+}
+
 static struct group *group_add(struct groups *groups, const char *title, const struct planned *c,
 			       const char *detail)
 {
+	struct group *group = group_find(groups, title);
 	struct strings *cases;
-	size_t i = 0;
 
-	while (i < groups->count && !equal(groups->items[i].title, title))
-		i++;
-	if (i == groups->count)
-		*PUSH(groups->pool, groups->items, groups->count) = (struct group){
+	if (!group) {
+		group = PUSH(groups->pool, groups->items, groups->count);
+		*group = (struct group){
 			.title = title, .cases.pool = groups->pool, .example = c, .detail = detail
 		};
-	cases = &groups->items[i].cases;
+	}
+	cases = &group->cases;
 	if (!cases->count || cases->items[cases->count - 1] != c->name)
 		strings_add(cases, c->name);
-	return &groups->items[i];
+	return group;
 }
 
 /*
@@ -126,67 +135,150 @@ static void say_failures(struct pool *pool, const struct plan *plan, const struc
 	}
 }
 
-static bool still_has(const struct planned *c, const char *key)
+static bool still_has(const struct planned *c, const struct earlier_case *earlier, const char *key)
 {
 	for (size_t i = 0; i < c->nr_findings; i++)
-		if (same_finding(c->findings[i].key, key))
+		if (same_finding(earlier, c->findings[i].key, key))
 			return true;
 	return false;
 }
 
-static void add_fixes(struct groups *fixed, const struct planned *c,
-		      const struct earlier_case *earlier, const struct rules *rules)
+/* Whether two keys are about the same thing, as "frame.lost" and "frame.line" are. */
+static bool same_subject(const char *key, const char *other)
 {
+	return !strncmp(key, other, strcspn(key, ".") + 1);
+}
+
+/*
+ * A failure also goes when perf stops doing the work in which it showed. The case cannot see that,
+ * but other cases can, and so can the list of what is wrong with this version and not with that.
+ */
+static const char *doubt_of_fix(const struct plan *plan, const struct rules *rules,
+				const struct planned *fixed, const struct finding *gone)
+{
+	const struct faults *faults = &rules->faults;
+	struct platform then = rules->platform;
+
+	then.perf = baseline_find(rules->baseline, fixed->name)->perf;
+	for (const struct fault *f = faults->items; f < faults->items + faults->count; f++)
+		if (fault_has_case(f, fixed->name) && fault_applies(f, &rules->platform) &&
+		    !fault_applies(f, &then))
+			return pool_printf(plan->pool, "%s, which is new in this perf", f->id);
+	for (const struct planned *c = plan->cases; c < plan->cases + plan->count; c++)
+		for (const struct finding *f = c->findings; f < c->findings + c->nr_findings; f++)
+			if (f->fails && !key_has(f->key, HARNESS_SKIPPED) &&
+			    (equal(c->program, fixed->program) || same_subject(f->key, gone->key)))
+				return pool_printf(plan->pool, "what fails in %s", c->name);
+	return NULL;
+}
+
+static void add_fixes(struct groups *fixed, struct groups *unsure, const struct plan *plan,
+		      const struct rules *rules, const struct planned *c)
+{
+	const struct earlier_case *earlier = baseline_find(rules->baseline, c->name);
 	const struct platform any = { .arch = rules->platform.arch };
 
-	for (size_t i = 0; i < earlier->keys.count; i++) {
-		struct finding gone = { .key = earlier->keys.items[i] };
+	for (size_t i = 0; earlier && i < earlier->nr_keys; i++) {
+		struct finding gone = { .key = earlier->keys[i].key };
 
-		if (still_has(c, gone.key))
+		if (still_has(c, earlier, gone.key))
 			continue;
 		gone.fault = faults_find(&rules->faults, &any, c->name, gone.key, "");
-		cause_add(fixed, c, &gone);
+		gone.line = doubt_of_fix(plan, rules, c, &gone);
+		cause_add(gone.line ? unsure : fixed, c, &gone);
 	}
 }
 
 static void say_changes(struct pool *pool, const struct plan *plan, const struct rules *rules)
 {
-	struct groups fixed = { .pool = pool };
+	struct groups fixed = { .pool = pool }, unsure = { .pool = pool };
 	struct strings names = { .pool = pool };
 	size_t nr_new = 0;
 
 	for (const struct planned *c = plan->cases; c < plan->cases + plan->count; c++) {
-		const struct earlier_case *earlier = baseline_find(rules->baseline, c->name);
-
 		/* A skip or a new failure may hide an old finding, so neither counts as a fix. */
-		if (earlier && !c->skip_reason && c->verdict != FAILED)
-			add_fixes(&fixed, c, earlier, rules);
-		if (!earlier && !c->skip_reason && ++nr_new <= MAX_NEW_LISTED)
+		if (!c->skip_reason && c->verdict != FAILED)
+			add_fixes(&fixed, &unsure, plan, rules, c);
+		if (!baseline_find(rules->baseline, c->name) && !c->skip_reason &&
+		    ++nr_new <= MAX_NEW_LISTED)
 			strings_add(&names, c->name);
 	}
 	groups_sort(&fixed);
+	groups_sort(&unsure);
 	for (const struct group *g = fixed.items; g < fixed.items + fixed.count; g++) {
+		if (group_find(&unsure, g->title))
+			continue;
 		say_cause("newly fixed", g);
 		say(pool, "  as in %s", g->example->name);
+	}
+	for (const struct group *g = unsure.items; g < unsure.items + unsure.count; g++) {
+		say_cause("gone, but cannot tell if fixed", g);
+		say(pool, "  as in %s; it may be hidden by %s", g->example->name, g->detail);
 	}
 	if (nr_new > MAX_NEW_LISTED)
 		strings_add(&names, "...");
 	say_list(pool_printf(pool, "new %zu, not run in the baseline", nr_new), &names);
 }
 
-static void say_seen(struct pool *pool, const struct plan *plan)
+static int by_size(const void *left, const void *right)
+{
+	const size_t a = ((const struct group *)left)->cases.count;
+	const size_t b = ((const struct group *)right)->cases.count;
+
+	return a == b ? by_title(left, right) : a < b ? 1 : -1;
+}
+
+/* One line, which names as many of the commonest faults with this @impact as fit. */
+static void say_impact(const struct groups *seen, const char *impact)
+{
+	struct text names = { .pool = seen->pool };
+	size_t count = 0, named = 0;
+
+	for (const struct group *g = seen->items; g < seen->items + seen->count; g++) {
+		if (!equal(g->fault->impact, impact))
+			continue;
+		if (count++ == named && (!named || names.len + strlen(g->title) < WIDTH - 40))
+			text_printf(&names, "%s%s (%zu)", named++ ? ", " : "", g->title,
+				    g->cases.count);
+	}
+	if (count)
+		say(seen->pool, "  %s %zu: %s%s", impact ?: "other", count, text_string(&names),
+		    named < count ? ", ..." : "");
+}
+
+static struct groups faults_seen(struct pool *pool, const struct plan *plan)
 {
 	struct groups seen = { .pool = pool };
-	struct strings items = { .pool = pool };
 
 	for (const struct planned *c = plan->cases; c < plan->cases + plan->count; c++)
 		for (const struct finding *f = c->findings; f < c->findings + c->nr_findings; f++)
 			if (f->fault)
-				group_add(&seen, f->fault->id, c, NULL);
-	groups_sort(&seen);
-	for (const struct group *g = seen.items; g < seen.items + seen.count; g++)
-		strings_add(&items, pool_printf(pool, "%s (%zu)", g->title, g->cases.count));
-	say_list("known faults seen", &items);
+				group_add(&seen, f->fault->id, c, NULL)->fault = f->fault;
+	if (seen.count)
+		qsort(seen.items, seen.count, sizeof(*seen.items), by_size);
+	return seen;
+}
+
+static void say_seen(const struct groups *seen)
+{
+	if (seen->count)
+		say(seen->pool, "known faults seen: %zu; --list-faults describes them",
+		    seen->count);
+	for (const char *const *impact = FAULT_IMPACTS; *impact; impact++)
+		say_impact(seen, *impact);
+	say_impact(seen, NULL);
+}
+
+static void say_new_faults(const struct groups *seen, const struct platform *platform)
+{
+	for (const struct group *g = seen->items; g < seen->items + seen->count; g++) {
+		const bool in_perf = g->fault->perf.count;
+
+		if (fault_is_new(g->fault, platform))
+			say(seen->pool, "new in %s %s: %s (known fault %s, in %zu cases)",
+			    in_perf ? "perf" : "Linux", in_perf ? platform->perf : platform->kernel,
+			    g->fault->symptom, g->title, g->cases.count);
+	}
 }
 
 static bool is_in_use(const struct strings *back_ends, const char *name, bool pinned)
@@ -216,56 +308,39 @@ static bool has_back_ends(struct pool *pool, const struct fault *fault,
 	return any;
 }
 
-enum absence {
-	/* It was needed, or none of its cases passed. */
-	NOT_ABSENT,
-	/* It may be in a case that was left out, skipped or failed in another way. */
-	ABSENT_IN_PART,
-	ABSENT
-};
-
-static enum absence absence_of(const struct fault *fault, const struct plan *plan)
+/* Whether all the cases of the @fault ran, none shows it, and one has no failure at all. */
+static bool is_gone(const struct fault *fault, const struct plan *plan, const struct rules *rules)
 {
-	bool passed = false, hidden = false;
+	bool passed = false;
 
 	for (const struct planned *c = plan->cases; c < plan->cases + plan->count; c++) {
 		if (!fault_has_case(fault, c->name))
 			continue;
-		for (const struct finding *f = c->findings; f < c->findings + c->nr_findings; f++)
-			if (fault_describes(fault, f->key, f->line))
-				return NOT_ABSENT;
+		if (c->skip_reason || c->verdict == FAILED)
+			return false;
 		passed |= c->verdict == PASSED;
-		hidden |= c->verdict == FAILED || c->skip_reason;
 	}
-	for (size_t i = 0; passed && !hidden && i < plan->left_out.count; i++)
-		hidden = fault_has_case(fault, plan->left_out.items[i]);
-	for (size_t i = 0; passed && !hidden && i < fault->cases.count; i++)
-		hidden = plan_may_lack(plan, fault->cases.items[i]);
-	return !passed ? NOT_ABSENT : hidden ? ABSENT_IN_PART : ABSENT;
+	for (size_t i = 0; passed && i < plan->left_out.count; i++)
+		passed = !fault_has_case(fault, plan->left_out.items[i]);
+	for (size_t i = 0; passed && i < fault->cases.count; i++)
+		passed = !plan_may_lack(plan, fault->cases.items[i]);
+	return passed && answer_for_fault(plan, rules, fault).value == GOOD;
 }
 
-static void say_absent(struct pool *pool, const struct plan *plan, const struct rules *rules)
+static void say_gone(struct pool *pool, const struct plan *plan, const struct rules *rules)
 {
-	const struct faults *faults = &rules->faults;
-	struct strings in_part = { .pool = pool };
+	const struct faults *faults = &rules->others;
 
-	for (const struct fault *f = faults->items; f < faults->items + faults->count; f++) {
-		const enum absence absence =
-			fault_applies(f, &rules->platform) && has_back_ends(pool, f, rules->perf) ?
-				absence_of(f, plan) :
-				NOT_ABSENT;
-
-		if (absence == ABSENT)
+	for (const struct fault *f = faults->items; f < faults->items + faults->count; f++)
+		if (fault_applies(f, &rules->platform) && has_back_ends(pool, f, rules->perf) &&
+		    is_gone(f, plan, rules))
 			say(pool, "perhaps fixed: %s: %.*s", f->id, (int)strcspn(f->symptom, "\n"),
 			    f->symptom);
-		if (absence == ABSENT_IN_PART)
-			strings_add(&in_part, f->id);
-	}
-	say_list("not seen, though some of their cases failed or did not run", &in_part);
 }
 
 void summary_print(struct pool *pool, const struct plan *plan, const struct rules *rules)
 {
+	const struct groups seen = faults_seen(pool, plan);
 	struct groups skips = { .pool = pool };
 	size_t counts[NR_VERDICTS] = { 0 };
 
@@ -276,13 +351,14 @@ void summary_print(struct pool *pool, const struct plan *plan, const struct rule
 	}
 	say(pool, "%zu cases: %zu passed, %zu failed, %zu known faults, %zu skipped", plan->count,
 	    counts[PASSED], counts[FAILED], counts[KNOWN], counts[SKIPPED]);
-	say_seen(pool, plan);
-	say_absent(pool, plan, rules);
+	say_seen(&seen);
+	say_gone(pool, plan, rules);
 	for (const struct group *g = skips.items; g < skips.items + skips.count; g++)
 		say(pool, "skipped %zu: %s (%s)", g->cases.count, g->title, g->detail);
 	if (rules->baseline)
 		say_changes(pool, plan, rules);
 	/* Last, so that they stay on the screen. */
+	say_new_faults(&seen, &rules->platform);
 	say_failures(pool, plan, rules);
 	if (plan->stray_warning)
 		say(pool, "failed: " STRAY_WARNING);

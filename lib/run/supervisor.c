@@ -8,6 +8,7 @@
 
 #include "base/interrupt.h"
 #include "base/self.h"
+#include "run/fault_list.h"
 #include "run/integrity.h"
 #include "run/job.h"
 #include "run/machine.h"
@@ -67,10 +68,8 @@ static void run_plan(struct pool *pool, struct workplace *place, struct report *
 			job_end(&jobs[i], "the run was interrupted");
 }
 
-static int list_cases(const struct plan *plan, const struct options *options)
+static int end_list(const struct options *options)
 {
-	for (size_t i = 0; i < plan->count; i++)
-		puts(plan->cases[i].name);
 	if (!fflush(stdout) && !ferror(stdout))
 		return STATUS_PASSED;
 	error_set(errno, "cannot write the list");
@@ -112,11 +111,17 @@ int supervise(struct plan *plan, const struct options *options)
 	struct pool *pool;
 	int status;
 
+	if (rules && options->list_faults)
+		return fault_list_print(&rules->faults, &options->filters) ?
+			       complain(options, STATUS_BAD_CALL) :
+			       end_list(options);
 	if (!rules || plan_select(plan, options, &rules->wanted))
 		return complain(options, STATUS_BAD_CALL);
 	if (options->list) {
 		rules_warn(rules);
-		return list_cases(plan, options);
+		for (size_t i = 0; i < plan->count; i++)
+			puts(plan->cases[i].name);
+		return end_list(options);
 	}
 	pool = pool_new(NULL);
 	status = run(pool, plan, rules);

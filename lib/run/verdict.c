@@ -7,26 +7,40 @@
 /* Without -v. */
 #define MAX_SHOWN 3
 
-/* What --fault asks for is looked for in every version. */
+/*
+ * What --fault asks for is looked for in every version, but not in a finding that another entry
+ * explains. An entry of another file may be a second account of the same fault, and does not count.
+ */
 static const struct fault *wanted_fault(const struct rules *rules, const char *name,
-					const struct finding *finding)
+					const struct finding *finding, const struct fault *other)
 {
-	const struct faults *wanted = &rules->wanted;
 	const struct platform any = { .arch = rules->platform.arch };
+	const struct fault *wanted =
+		faults_find(&rules->wanted, &any, name, finding->key, finding->line);
 
-	for (const struct fault *f = wanted->items; f < wanted->items + wanted->count; f++)
-		if (fault_has_case(f, name) && fault_applies(f, &any) &&
-		    fault_describes(f, finding->key, finding->line))
-			return f;
-	return NULL;
+	return wanted && other && equal(other->file, wanted->file) ? NULL : wanted;
 }
 
-static bool was_there(const struct earlier_case *earlier, const struct finding *finding)
+/* How many findings have the @key; with @earlier, as far as that baseline can tell keys apart. */
+static size_t count_of(const struct planned *c, const struct earlier_case *earlier, const char *key)
 {
-	for (size_t i = 0; i < earlier->keys.count; i++)
-		if (same_finding(earlier->keys.items[i], finding->key))
-			return true;
-	return false;
+	size_t count = 0;
+
+	for (const struct finding *f = c->findings; f < c->findings + c->nr_findings; f++)
+		count += earlier ? same_finding(earlier, f->key, key) : equal(f->key, key);
+	return count;
+}
+
+static bool is_worse(struct planned *c, const struct earlier_case *earlier, const struct finding *f)
+{
+	const size_t now = count_of(c, earlier, f->key), before = baseline_count(earlier, f->key);
+	const char *note =
+		pool_printf(c->notes.pool, "%zu failures, where the baseline has %zu: %s\n", now,
+			    before, f->key);
+
+	if (before && now > before && !strstr(text_string(&c->notes), note))
+		text_printf(&c->notes, "%s", note);
+	return now > before;
 }
 
 /* The option by which the case had to run, or NULL. */
@@ -51,14 +65,14 @@ void verdict_decide(struct planned *c, const struct rules *rules)
 			->key = HARNESS_SKIPPED;
 	c->verdict = c->nr_findings ? KNOWN : c->skip_reason ? SKIPPED : PASSED;
 	for (struct finding *f = c->findings; f < c->findings + c->nr_findings; f++) {
-		f->fault = wanted_fault(rules, c->name, f);
-		f->fails = f->wanted = f->fault;
-		if (!f->wanted) {
-			f->fault = faults_find(&rules->faults, &rules->platform, c->name, f->key,
-					       f->line);
-			f->fails = (earlier ? !was_there(earlier, f) : !f->fault) ||
-				   (f->fault && rules->options->strict);
-		}
+		const struct fault *other =
+			faults_find(&rules->others, &rules->platform, c->name, f->key, f->line);
+		const struct fault *wanted = wanted_fault(rules, c->name, f, other);
+
+		f->fault = wanted ?: other;
+		f->wanted = wanted;
+		f->fails = wanted || (earlier ? is_worse(c, earlier, f) : !other) ||
+			   (other && rules->options->strict);
 		if (f->fails)
 			c->verdict = FAILED;
 	}
@@ -67,6 +81,7 @@ void verdict_decide(struct planned *c, const struct rules *rules)
 /* The diagnostics of one case, as they grow. */
 struct diagnostics {
 	struct text text;
+	const struct planned *c;
 	bool verbose;
 	/* What has been printed. */
 	struct strings findings, keys, ids;
@@ -88,11 +103,19 @@ static void add_entry(struct diagnostics *d, const struct fault *fault)
 	d->shown = 0;
 }
 
+static const char *key_line(const struct diagnostics *d, const char *key)
+{
+	const size_t count = count_of(d->c, NULL, key);
+
+	return count > 1 ? pool_printf(d->text.pool, KEY_MARK "%s (%zu in all)\n", key, count) :
+			   pool_printf(d->text.pool, KEY_MARK "%s\n", key);
+}
+
 /* Beyond the first few, a finding shows only if its key is new, and without its evidence. */
 static void add_finding(struct diagnostics *d, const struct finding *finding)
 {
 	const char *head =
-		pool_printf(d->text.pool, "%s\n" KEY_MARK "%s\n", finding->line, finding->key);
+		pool_printf(d->text.pool, "%s\n%s", finding->line, key_line(d, finding->key));
 	const char *evidence = text_string(&finding->evidence);
 
 	if (list_has(d->findings.items, head))
@@ -132,7 +155,7 @@ static void add_findings(struct diagnostics *d, const struct planned *c)
 		if (c->verdict == FAILED)
 			text_printf(&d->text, "also, excused by %s:\n",
 				    f->fault ? f->fault->id : "the baseline");
-		text_printf(&d->text, KEY_MARK "%s\n", f->key);
+		text_printf(&d->text, "%s", key_line(d, f->key));
 		strings_add(&d->keys, f->key);
 	}
 }
@@ -193,7 +216,7 @@ struct wording verdict_word(struct pool *pool, const struct planned *c, const st
 {
 	const struct strings none = { .pool = pool };
 	struct diagnostics d = {
-		{ .pool = pool }, rules->options->verbose, none, none, none, 0, 0
+		{ .pool = pool }, c, rules->options->verbose, none, none, none, 0, 0
 	};
 
 	add_findings(&d, c);

@@ -103,7 +103,8 @@ static void result_is_the_same(struct test *t)
 	if (must(t, probed && !outcome_check(probed->outcome, "counter")) &&
 	    check_as(t, probed->fired > 2 * calls_in(t, unprobed), "kernel.count",
 		     "%zu probes were hit only %" PRIu64 " times", sites.count, probed->fired))
-		check_as(t, equal(probed->outcome->out, unprobed->out), "kernel.changed",
+		check_as(t, equal(probed->outcome->out, unprobed->out),
+			 "kernel.changed result-differs",
 			 "the probes changed the result\nwithout: %swith: %s", unprobed->out,
 			 probed->outcome->out);
 }
@@ -154,7 +155,7 @@ static void write_is_kept(struct test *t)
 	const int keeps = kernel_keeps_writes(t);
 
 	if (keeps >= 0)
-		check_as(t, keeps, "kernel.changed",
+		check_as(t, keeps, "kernel.changed result-differs",
 			 "a probed instruction's write to a saved register is lost");
 }
 

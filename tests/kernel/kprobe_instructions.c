@@ -131,7 +131,8 @@ static void compare(struct test *t, const char *what, const struct report_line *
 		if (!equal(plain->names.items[i], except) &&
 		    !check_as(
 			    t, equal(got->values.items[i], plain->values.items[i]),
-			    "kernel.changed",
+			    except ? "kernel.changed result-differs" :
+				     "kernel.changed result-differs after-removal",
 			    "%s changes %s in %s\nthe last value and the hash of all are %s, not %s",
 			    what, plain->names.items[i], reported(plain, "name"),
 			    got->values.items[i], plain->values.items[i]))

@@ -287,7 +287,9 @@ void expect_round(struct scenario *s, struct round expected)
 		if (!c->pool)
 			continue;
 		hits = take_new_hits(s, c);
-		s->ok = check_as(s->t, hits == expected.hits[next], "kernel.count",
+		s->ok = check_as(s->t, hits == expected.hits[next],
+				 hits < expected.hits[next] ? "kernel.count too-few" :
+							      "kernel.count",
 				 "open consumer %zu, of %s, has %" PRIu64 " hits %s, not %u",
 				 next + 1, c->probe->event, hits, s->when, expected.hits[next]);
 		next++;

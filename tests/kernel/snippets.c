@@ -141,14 +141,16 @@ bool snippet_compare(struct test *t, const struct snippets *snippets, const stru
 								    snippets->entry_counter;
 	const uint64_t before = counter_read(counter);
 	struct machine_state expected, got;
+	struct text key = { .pool = t->pool };
 	const char *difference;
 
 	if (!must(t, !run(snippets->plain, snippet, conditions, &expected)) ||
 	    !must_as(t, !run(snippets->probed, snippet, conditions, &got), "kernel.changed"))
 		return false;
 	*hits = counter_read(counter) - before;
-	difference = state_difference(t->pool, snippets->probed, &got, &expected);
-	return check_as(t, !difference, "kernel.changed",
+	text_printf(&key, "kernel.changed");
+	difference = state_difference(snippets->probed, &got, &expected, &key);
+	return check_as(t, !difference, text_string(&key),
 			"a probe changes what %s does: %s\nthe conditions were %#" PRIx64,
 			snippet->name, difference ?: "", conditions);
 }

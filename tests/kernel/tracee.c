@@ -175,27 +175,33 @@ int tracee_resume(const struct tracee *tracee, enum resume how, struct machine_s
 	return 0;
 }
 
-const char *state_difference(struct pool *pool, const struct tracee *tracee,
-			     const struct machine_state *got, const struct machine_state *expected)
+const char *state_difference(const struct tracee *tracee, const struct machine_state *got,
+			     const struct machine_state *expected, struct text *key)
 {
-	struct text text = { .pool = pool };
+	struct text text = { .pool = key->pool };
 
 	/* The kernel sends the SIGTRAP of a single step as a plain signal, with no details. */
-	if (got->signal != expected->signal)
+	if (got->signal != expected->signal) {
+		text_printf(key, " signal-differs");
 		text_printf(&text, "; it gets SIG%s, not SIG%s", sigabbrev_np(got->signal),
 			    sigabbrev_np(expected->signal));
-	else if (got->signal != SIGTRAP &&
-		 (got->code != expected->code || got->address != expected->address))
+	} else if (got->signal != SIGTRAP &&
+		   (got->code != expected->code || got->address != expected->address)) {
+		text_printf(key, " siginfo-differs");
 		text_printf(&text, "; its SIG%s has code %d at %#" PRIx64 ", not %d at %#" PRIx64,
 			    sigabbrev_np(got->signal), got->code, got->address, expected->code,
 			    expected->address);
-	for (size_t i = 0; i < tracee->names.count; i++)
-		if (got->registers[i] != expected->registers[i] && *tracee->names.items[i] != '-')
-			text_printf(&text, "; its %s is %#" PRIx64 ", not %#" PRIx64,
-				    tracee->names.items[i], got->registers[i],
-				    expected->registers[i]);
+	}
+	for (size_t i = 0; i < tracee->names.count; i++) {
+		if (got->registers[i] == expected->registers[i] || *tracee->names.items[i] == '-')
+			continue;
+		text_printf(key, i == tracee->set->pc ? " pc-differs" : " result-differs");
+		text_printf(&text, "; its %s is %#" PRIx64 ", not %#" PRIx64,
+			    tracee->names.items[i], got->registers[i], expected->registers[i]);
+	}
 	for (int i = 0; i < STATE_MEMORY; i++) {
 		if (got->memory[i] != expected->memory[i]) {
+			text_printf(key, " memory-differs");
 			text_printf(&text, "; its byte at stack%+d is %#x, not %#x",
 				    i - STATE_MEMORY / 2, got->memory[i], expected->memory[i]);
 			break;

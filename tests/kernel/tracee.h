@@ -48,8 +48,9 @@ enum resume {
 /* It never gets the signal that stops it. If none comes in time, it stops with ETIMEDOUT. */
 int tracee_resume(const struct tracee *tracee, enum resume how, struct machine_state *state);
 
-/* NULL if the states are equal; otherwise a line that starts with "it", about each difference. */
-const char *state_difference(struct pool *pool, const struct tracee *tracee,
-			     const struct machine_state *got, const struct machine_state *expected);
+/* NULL if the states are equal; otherwise a line that starts with "it", about each difference. Each
+ * adds its tag to the @key. */
+const char *state_difference(const struct tracee *tracee, const struct machine_state *got,
+			     const struct machine_state *expected, struct text *key);
 
 #endif

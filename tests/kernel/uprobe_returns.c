@@ -131,12 +131,13 @@ static void flow(struct test *t)
 	got = record(t->pool, t->objects,
 		     &(struct record_options){ .probes = PROBES(probe), .command.argv = argv });
 	if (must(t, got && !recording_check(got)) &&
-	    check_as(t, !got->outcome->status, "kernel.changed",
+	    check_as(t, !got->outcome->status,
+		     got->outcome->signal ? "kernel.changed signal-differs" : "kernel.changed result-differs",
 		     "under return probes, the program %s", got->outcome->how) &&
 	    check_as(t,
 		     equal(without_callers(t->pool, got->outcome->out),
 			   without_callers(t->pool, plain->out)),
-		     "kernel.changed",
+		     "kernel.changed result-differs",
 		     "return probes change what the program does\nwithout:\n%swith:\n%s",
 		     plain->out, got->outcome->out))
 		compare_hits(t, program, probe, report, got);

@@ -22,7 +22,7 @@ entry() {
 	has_line '^# \| and 1 more'
 	entry X1 specimen.told perf.failed
 	A='perf.failed,perf.failed,perf.failed lines-llvm' run -0 told --known-faults "$TMP/faults"
-	[ "$(grep '^# |' <<<"$output")" = $'# | key: perf.failed\n# | key: perf.failed lines-llvm' ]
+	[ "$(grep '^# |' <<<"$output")" = $'# | key: perf.failed (2 in all)\n# | key: perf.failed lines-llvm' ]
 }
 
 @test "cases selects as the command line does, and one that names no case is reported" {
@@ -110,18 +110,141 @@ entry() {
 	END
 }
 
+@test "a baseline notices more failures under a key that it had" {
+	A=perf.failed,perf.failed told >"$TMP/base" || :
+	A=perf.failed run -0 told --baseline "$TMP/base"
+	lacks_line 'newly fixed'
+	A='perf.failed lines-llvm,perf.failed' run -0 told --baseline "$TMP/base"
+	A='perf.failed lines-llvm,perf.failed,perf.failed' run -1 told --baseline "$TMP/base"
+	has_line '3 failures, where the baseline has 2: perf.failed$'
+}
+
+@test "a baseline of 0.2 has no counts, and none of the later tags" {
+	A=kernel.changed told | sed 's/^# probetest: .*/# probetest: 0.2/' >"$TMP/base"
+	A='kernel.changed pc-differs,kernel.changed,frame.false beside' run -0 told --baseline "$TMP/base"
+	A='kernel.changed pie' run -1 told --baseline "$TMP/base"
+	B='frame.false beside' run -1 told --baseline "$TMP/base"
+}
+
+@test "a failure that has gone is not called fixed if something new may hide it" {
+	A=frame.name told >"$TMP/base" || :
+	run -0 told --baseline "$TMP/base"
+	has_line '^# newly fixed 1: frame.name$'
+	B=frame.lost run -1 told --baseline "$TMP/base"
+	lacks_line 'newly fixed'
+	has_line '^# gone, but cannot tell if fixed 1: frame.name$'
+	has_line 'hidden by what fails in specimen.told.B$'
+	entry newer specimen.told frame.lost 'perf = 3..'
+	sed -i 's/^# perf: [^ ]*/# perf: 2.6.39/' "$TMP/base"
+	run -0 told --baseline "$TMP/base" --known-faults "$TMP/faults"
+	lacks_line 'newly fixed'
+	has_line 'hidden by newer, which is new in this perf$'
+}
+
 @test "--fault runs an entry's cases, and fails if it is there, whatever its range" {
-	entry X0 specimen.told perf.failed
 	entry X1 specimen.told.B perf.failed 'kernel = ..2.6'
 	set -- --known-faults "$TMP/faults" --fault X1
 	A=perf.output run -0 told "$@"
 	has_line '^1\.\.1$'
+	has_line '^# fixed: X1$'
 	B=perf.failed run -1 told "$@"
 	has_line 'known fault X1'
+	has_line '^# still there: X1$'
 	B=perf.failed run -1 told "$@" --bisect
 	B=perf.output run -125 told "$@" --bisect
-	run -2 "$RUN" --fault nosuch
-	has_line "no known fault is called 'nosuch'"
+	has_line '^# cannot tell: X1: specimen.told.B has another failure in the way: perf.output$'
+	run -2 "$RUN" --fault offset-at-ende
+	has_line "no known fault is called 'offset-at-ende'; the nearest is 'offset-at-end'"
+}
+
+@test "--fault claims no failure that another entry explains" {
+	entry other specimen.told 'frame.lost +after-call'
+	entry here specimen.told 'frame.lost +pie'
+	entry elsewhere specimen.told 'frame.lost +pie' 'kernel = ..2.6'
+	set -- --known-faults "$TMP/faults" --bisect
+	export A='frame.lost pie after-call'
+	run -0 told "$@" --fault elsewhere
+	run -125 told "$@" --fault here
+	B='frame.lost pie' run -1 told "$@" --fault here
+	# Another file may tell of the same fault.
+	printf '[mine]\nsymptom = s\ncases = specimen\nmatch = frame.lost\n' >"$TMP/mine"
+	run -1 told "$@" --known-faults "$TMP/mine" --fault mine
+}
+
+@test "--fault cannot tell behind a refusal, a skip or an error, nor for another architecture" {
+	entry refusal specimen.told probe.refused
+	entry miss specimen.told 'probe.missed +alias'
+	entry foreign specimen.told probe.missed 'arch = none'
+	set -- --known-faults "$TMP/faults" --bisect --fault
+	A='probe.refused inlined' run -0 told "$@" miss
+	A='probe.refused alias' run -125 told "$@" miss
+	has_line '^# cannot tell: miss: .* in the way: refusal$'
+	A=probe.refused B=probe.refused C=skip run -125 told "$@" miss
+	A=harness.control run -125 told "$@" miss
+	A=skip run -125 told "$@" miss specimen.told.A
+	run -125 told "$@" foreign
+	lacks_line '^# fixed'
+}
+
+@test "--bisect cannot tell if a known fault excuses the case that was named, or all cases" {
+	entry X1 specimen.told perf.failed
+	set -- --known-faults "$TMP/faults" --bisect
+	export A=perf.failed
+	run -0 told "$@"
+	run -125 told "$@" specimen.told.A
+	has_line '^# cannot tell: specimen.told.A fails, .* --fault X1'
+	B=perf.failed C=skip run -125 told "$@"
+	run -1 told "$@" --strict
+	told >"$TMP/base" || :
+	run -0 told "$@" --baseline "$TMP/base" specimen.told.A
+}
+
+@test "under --bisect a skip is never bad" {
+	told >"$TMP/base"
+	A=skip run -125 told --bisect --baseline "$TMP/base"
+	has_line '^# cannot tell: specimen.told.A was skipped: no teapot$'
+	A=skip run -125 told --bisect --no-skip
+	A=skip run -125 told --bisect specimen.told.A
+	A=skip B=perf.failed run -1 told --bisect --no-skip
+}
+
+@test "--bisect cannot tell if memory runs out" {
+	for end in 'kill -KILL $$' 'echo "failed to mmap with 12 (Cannot allocate memory)" >&2; exit 1'; do
+		stub_perf <<<"[ \"\$1\" != probe ] || { $end; }; exec \"\$real\" \"\$@\""
+		run -125 "$RUN" --bisect placement.gcc-O0.functions
+		has_line '^# \| key: harness.memory'
+	done
+}
+
+@test "--list-faults gives a line for each entry, and one that is named in full" {
+	run -0 "$RUN" --list-faults
+	[ "${#lines[@]}" = "$(grep -c '^\[' "$BUILD/known-faults")" ]
+	output=$(grep -Ev '^[a-z0-9-]+ +[a-z]+ +(bug|limit) +(silently wrong|refused|crash|cosmetic) ' <<<"$output" || :)
+	lacks_line .
+	run -0 "$RUN" --list-faults 'uretprobe-*'
+	has_line '^uretprobe-unwinding +kernel +limit +crash +the unwinder'
+	lacks_line offset-at-end
+	run -0 "$RUN" --list-faults offset-at-end
+	has_line '^impact = silently wrong$'
+	echo "${output//offset-at-end/copy}" >"$TMP/faults"
+	run -0 "$RUN" --known-faults "$TMP/faults" --list-faults copy
+	has_line '^right = a refusal'
+	run -2 "$RUN" --list-faults 'nosuch*'
+}
+
+@test "none of our entries matches a bare kind or back end" {
+	output=$(sed -En 's/ [+-](unwind|lines)-[a-z0-9]+//g; /^(match|fails) =/p' "$BUILD/known-faults")
+	lacks_line '^(match = [^+]*$|fails =)'
+}
+
+@test "the summary groups known faults by impact, and gives a new one a headline" {
+	entry older specimen.told.A perf.failed $'impact = crash\nkernel = 3..'
+	entry newer 'specimen.told.[BC]' perf.failed $'impact = crash\nkernel = '"$(uname -r | cut -d. -f1,2).."
+	export A=perf.failed B=perf.failed C=perf.failed
+	told >"$TMP/base" || :
+	run -0 told --known-faults "$TMP/faults" --baseline "$TMP/base"
+	has_line '^#   crash 2: newer \(2\), older \(1\)$'
+	[ "$(grep '^# new in' <<<"$output")" = "# new in Linux $(uname -r): s (known fault newer, in 2 cases)" ]
 }
 
 @test "--bisect cannot tell after an error, a bad call or nothing but skips" {
@@ -175,8 +298,7 @@ entry() {
 	entry elsewhere specimen.told.A perf.hung 'kernel = ..2.6'
 	B=skip C=perf.failed run -1 told --known-faults "$TMP/faults" --baseline "$TMP/base"
 	[ "$(grep 'perhaps fixed' <<<"$output")" = '# perhaps fixed: gone: s' ]
-	has_line '^# not seen, .*: beside$'
-	has_line '^# known faults seen: seen \(1\)$'
+	has_line '^#   other 1: seen \(1\)$'
 }
 
 @test "every command gives the version, and so does a failure" {

@@ -1,0 +1,224 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "run/answer.h"
+
+#include <stdarg.h>
+
+#include "harness/tap.h"
+
+/* A commit, or a slip in the call, can take these away. Other needs are the same at every commit.
+ */
+#define CHANGING_NEEDS LIST("uprobes", "perf")
+/* Cases that lack one of these repeat none of the others, so a fault may show in them alone. */
+#define USUAL_NEEDS LIST("uprobes", "perf", "fixtures", "namespaces", "ping")
+
+static PRINTF(2, 3) struct answer cannot_tell(const struct plan *plan, const char *format, ...)
+{
+	struct answer answer = { .value = CANNOT_TELL };
+	va_list args;
+
+	va_start(args, format);
+	answer.why = pool_vprintf(plan->pool, format, args);
+	va_end(args);
+	return answer;
+}
+
+static const struct finding *find_kind(const struct planned *c, const char *kind)
+{
+	for (const struct finding *f = c->findings; f < c->findings + c->nr_findings; f++)
+		if (key_has(f->key, kind))
+			return f;
+	return NULL;
+}
+
+/* Cases share their recordings, so a want of memory puts every failure in doubt. */
+static const struct planned *short_of_memory(const struct plan *plan)
+{
+	for (const struct planned *c = plan->cases; c < plan->cases + plan->count; c++)
+		if (find_kind(c, HARNESS_MEMORY))
+			return c;
+	return NULL;
+}
+
+static bool is_named(const struct planned *c, const struct rules *rules)
+{
+	return list_has(rules->options->filters.items, c->name);
+}
+
+/* Why the case may have failed for no fault of perf or the kernel, or NULL. */
+static const char *own_error(const struct planned *c, bool for_fault)
+{
+	const struct finding *error = find_kind(c, HARNESS_ERROR);
+
+	/* A perf that fails a control is bad, but shows no particular fault. */
+	if (!error && for_fault)
+		error = find_kind(c, HARNESS_CONTROL);
+	return error ? error->line : NULL;
+}
+
+static bool shows_fault(const struct planned *c, const struct fault *fault)
+{
+	for (const struct finding *f = c->findings; f < c->findings + c->nr_findings; f++)
+		if (f->fault && equal(f->fault->id, fault->id))
+			return true;
+	return false;
+}
+
+/* A failure in the case that may be the @fault, or that it may lie behind; or NULL. */
+static const struct finding *in_the_way(const struct planned *c, const struct rules *rules,
+					const struct fault *fault)
+{
+	const bool applies = fault_applies(fault, &rules->platform);
+
+	for (const struct finding *f = c->findings; f < c->findings + c->nr_findings; f++)
+		if ((f->fails && (!f->fault || rules->baseline)) ||
+		    (fault_describes(fault, f->key, f->line) ?
+			     applies :
+			     fault_may_be_behind(fault, f->key, true)))
+			return f;
+	return NULL;
+}
+
+/* A failure of the case that ended a check before it came to what the @fault is about, or NULL. */
+static const struct finding *cut_short_by(const struct planned *c, const struct fault *fault)
+{
+	for (const struct finding *f = c->findings; f < c->findings + c->nr_findings; f++)
+		if (fault_may_be_behind(fault, f->key, false))
+			return f;
+	return NULL;
+}
+
+static struct answer hidden_by(const struct plan *plan, const struct planned *c,
+			       const struct finding *f)
+{
+	return cannot_tell(plan, "%s has another failure in the way: %s", c->name,
+			   f->fault ? f->fault->id : f->key);
+}
+
+static struct answer skipped(const struct plan *plan, const struct planned *c)
+{
+	return cannot_tell(plan, "%s was skipped: %s", c->name, c->skip_reason);
+}
+
+static struct answer erred(const struct plan *plan, const struct planned *c, const char *error)
+{
+	return cannot_tell(plan, "%s could not be judged: %s", c->name, error);
+}
+
+struct answer answer_for_fault(const struct plan *plan, const struct rules *rules,
+			       const struct fault *fault)
+{
+	/* The first stands whatever the other cases say, the second until one has run through. */
+	struct answer doubt = { GOOD, NULL }, unseen = cannot_tell(plan, "none of its cases ran");
+	const struct planned *c = short_of_memory(plan);
+
+	if (c)
+		return erred(plan, c, find_kind(c, HARNESS_MEMORY)->line);
+	for (c = plan->cases; c < plan->cases + plan->count; c++) {
+		const char *error = own_error(c, true);
+		const struct finding *f;
+
+		if (!fault_has_case(fault, c->name))
+			continue;
+		if (!error && shows_fault(c, fault))
+			return (struct answer){ BAD, NULL };
+		if (error)
+			doubt = erred(plan, c, error);
+		else if (c->skip_reason && (is_named(c, rules) || list_has(USUAL_NEEDS, c->unmet)))
+			doubt = skipped(plan, c);
+		else if (c->skip_reason)
+			unseen = unseen.value == GOOD ? unseen : skipped(plan, c);
+		else if ((f = in_the_way(c, rules, fault)))
+			doubt = hidden_by(plan, c, f);
+		else if ((f = cut_short_by(c, fault)))
+			unseen = unseen.value == GOOD ? unseen : hidden_by(plan, c, f);
+		else
+			unseen.value = GOOD;
+	}
+	if (!fault_applies(fault, &(struct platform){ .arch = rules->platform.arch }))
+		return cannot_tell(plan, "it does not show on %s", rules->platform.arch);
+	if (plan->stray_warning)
+		return cannot_tell(plan, STRAY_WARNING);
+	return doubt.value == GOOD ? unseen : doubt;
+}
+
+static struct answer answer_for_faults(const struct plan *plan, const struct rules *rules)
+{
+	struct answer all = { GOOD, NULL };
+
+	for (size_t i = 0; i < rules->wanted.count && all.value != BAD; i++) {
+		const struct answer one = answer_for_fault(plan, rules, &rules->wanted.items[i]);
+
+		if (one.value != GOOD)
+			all = one;
+	}
+	return all;
+}
+
+static bool has_failure(const struct planned *c)
+{
+	for (const struct finding *f = c->findings; f < c->findings + c->nr_findings; f++)
+		if (f->fails && !key_has(f->key, HARNESS_SKIPPED))
+			return true;
+	return false;
+}
+
+static struct answer excused(const struct plan *plan, const struct planned *c)
+{
+	return cannot_tell(plan, "%s fails, but by a known fault; %s --fault %s, %s", c->name,
+			   "to look for that, add", c->findings->fault->id,
+			   "and to look for anything worse, --baseline");
+}
+
+struct answer answer_for_run(const struct plan *plan, const struct rules *rules)
+{
+	struct answer doubt = { GOOD, NULL }, unseen = cannot_tell(plan, "no case ran");
+	const struct planned *c = short_of_memory(plan);
+
+	if (rules->wanted.count)
+		return answer_for_faults(plan, rules);
+	if (c)
+		return erred(plan, c, find_kind(c, HARNESS_MEMORY)->line);
+	if (plan->stray_warning)
+		return (struct answer){ BAD, NULL };
+	for (c = plan->cases; c < plan->cases + plan->count; c++) {
+		const bool compared = rules->baseline && baseline_find(rules->baseline, c->name);
+		const bool changing = !rules->baseline && list_has(CHANGING_NEEDS, c->unmet);
+		const char *error = own_error(c, false);
+
+		if (error)
+			doubt = erred(plan, c, error);
+		else if (has_failure(c) && !equal(c->unmet, "perf"))
+			return (struct answer){ BAD, NULL };
+		else if (c->skip_reason && (is_named(c, rules) || changing || c->verdict == FAILED))
+			doubt = skipped(plan, c);
+		else if (c->skip_reason)
+			unseen = unseen.value == GOOD ? unseen : skipped(plan, c);
+		else if (c->verdict == KNOWN && !compared && is_named(c, rules))
+			doubt = excused(plan, c);
+		else if (c->verdict == KNOWN && !compared)
+			unseen = unseen.value == GOOD ? unseen : excused(plan, c);
+		else
+			unseen.value = GOOD;
+	}
+	return doubt.value == GOOD ? unseen : doubt;
+}
+
+void answers_print(const struct plan *plan, const struct rules *rules)
+{
+	static const char *const words[] = {
+		[GOOD] = "fixed", [BAD] = "still there", [CANNOT_TELL] = "cannot tell"
+	};
+	const struct faults *wanted = &rules->wanted;
+	const struct answer run = answer_for_run(plan, rules);
+
+	for (const struct fault *f = wanted->items; f < wanted->items + wanted->count; f++) {
+		const struct answer answer = answer_for_fault(plan, rules, f);
+		const bool unsure = answer.value == CANNOT_TELL;
+
+		tap_comment(stderr,
+			    pool_printf(plan->pool, "%s: %s%s%s", words[answer.value], f->id,
+					unsure ? ": " : "", unsure ? answer.why : ""));
+	}
+	if (rules->options->bisect && !wanted->count && run.value == CANNOT_TELL)
+		tap_comment(stderr, pool_printf(plan->pool, "cannot tell: %s", run.why));
+}
