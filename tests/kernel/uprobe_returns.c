@@ -132,7 +132,8 @@ static void flow(struct test *t)
 		     &(struct record_options){ .probes = PROBES(probe), .command.argv = argv });
 	if (must(t, got && !recording_check(got)) &&
 	    check_as(t, !got->outcome->status,
-		     got->outcome->signal ? "kernel.changed signal-differs" : "kernel.changed result-differs",
+		     got->outcome->signal ? "kernel.changed signal-differs" :
+					    "kernel.changed result-differs",
 		     "under return probes, the program %s", got->outcome->how) &&
 	    check_as(t,
 		     equal(without_callers(t->pool, got->outcome->out),
