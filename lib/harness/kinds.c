@@ -114,9 +114,9 @@ const struct term finding_kinds[] = {
 };
 
 const struct term finding_tags[] = {
-#include "tags_probe.inc"
-#include "tags_programs.inc"
-#include "tags_chain.inc"
+#include "harness/tags_probe.inc"
+#include "harness/tags_programs.inc"
+#include "harness/tags_chain.inc"
 	/* What a probe changes. */
 	{ "result-differs", "a register or a result is not as without the probe", true, NULL },
 	{ "memory-differs", "memory is not as without the probe", true, NULL },
