@@ -14,7 +14,11 @@ $(OUT)/self/example: $(OUT)/obj/docs/example.o $(LIBRARY)
 check: all $(SELF_PROGRAMS) $(OUT)/self/example | $(filter run_tests,$(MAKECMDGOALS))
 	@OUTPUT=$(OUT) BUILD=$(call quote,$(abspath $(OUT))) tests/self/run.sh $(CHECKS)
 
-.PHONY: check
+# `make check` does this with the system's perf, in some of the cases.
+check-damage: all
+	@tests/self/damage/run.py $(OUT) all $(ARGS)
+
+.PHONY: check check-damage
 
 # kselftest starts programs under stdbuf, whose preloaded library comes before the sanitizer's.
 check-sanitized: | output

@@ -181,11 +181,36 @@ static void check_rows(struct chain_findings *f, bool open_ended)
 			    "ends early, after %s", gap.above->expected->label);
 }
 
+/* Under -v: every frame, marked as in a diff, or with "?" if the chain need not have it. */
+static void list_chain(struct test *t, const struct route *route, const struct chain *seen,
+		       const struct diff *diff, const char *remark)
+{
+	struct text text = { .pool = t->pool };
+
+	for (size_t i = 0; t->verbose && i < diff->count; i++) {
+		const struct diff_row *row = &diff->rows[i];
+		const int mark = (int)row->mark					   ?:
+					 row->expected && !row->expected->optional ? ' ' :
+										     '?';
+
+		if (row->seen)
+			text_printf(&text, " %c %s", mark,
+				    chain_text(t->pool,
+					       &(struct chain){ (struct frame *)row->seen, 1, 0 }));
+		else if (row->mark)
+			text_printf(&text, " %c %18s%s\n", mark, "", row->expected->label);
+	}
+	if (text.len)
+		note(t, "%s, sample %zu%s:\n%s", route_author(route), seen->number, remark,
+		     text.data);
+}
+
 static bool expect_some_frame(struct test *t, const struct route *route, const char *tags,
 			      const struct chain *seen)
 {
-	if (t->verbose)
-		note(t, "%s:\n%s", route_author(route), chain_text(t->pool, seen));
+	if (t->verbose && !seen->count)
+		note(t, "%s, sample %zu:\n%s", route_author(route), seen->number,
+		     chain_text(t->pool, seen));
 	if (!check_as(t, seen->count, route_key(t, route, tagged(t, "sample.frameless", tags)),
 		      "%s has a sample with no frames", route_author(route)))
 		reproduce_chain(t, route, seen, &(struct diff){ 0 }, NULL, NULL);
@@ -211,6 +236,7 @@ bool expect_chain(struct test *t, const struct route *route, const struct expect
 	frames = expected_frames_of(t, pool, route, expected);
 	f.diff = frames_compare(pool, &frames, seen);
 	check_rows(&f, frames.open_ended);
+	list_chain(t, route, seen, &f.diff, "");
 	diff = f.keys.count ? diff_text(pool, &f.diff, author) : NULL;
 	for (size_t i = 0; i < f.keys.count; i++) {
 		fail_as(t, route_key(t, route, f.keys.items[i]), "%s %s\n%s", author,
@@ -230,11 +256,12 @@ bool expect_frames(struct test *t, const struct route *route, const char *const 
 
 	if (!must(t, pattern) || !expect_some_frame(t, route, NULL, seen))
 		return false;
-	if (pattern_match(pattern, seen))
+	diff = frames_compare(t->pool, pattern, seen);
+	list_chain(t, route, seen, &diff, ", against the pattern");
+	if (diff.matches)
 		return true;
 	fail_as(t, route_key(t, route, "frame.pattern"), "in the chain from %s, %s", author,
 		pattern_diff(t->pool, pattern, seen, author));
-	diff = frames_compare(t->pool, pattern, seen);
 	for (const struct diff_row *row = diff.rows; row < diff.rows + diff.count; row++)
 		if (row->mark && !row->misplaced)
 			reproduce_chain(t, route, seen, &diff, row, "frame.pattern");
