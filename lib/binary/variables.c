@@ -51,7 +51,7 @@ static const char *type_text(struct pool *pool, Dwarf_Die die)
 static enum storage classify(const Dwarf_Op *ops, size_t count)
 {
 	if (count != 1)
-		return count ? COMPUTED : NO_LOCATION;
+		return COMPUTED;
 	switch (ops->atom) {
 	case DW_OP_reg0 ... DW_OP_reg31:
 	case DW_OP_regx:
@@ -85,6 +85,29 @@ static void add_operation(struct variable *variable, const Dwarf_Op *op)
 	default:
 		break;
 	}
+}
+
+/* Whether @op names a register that is none of those that a probe sees. */
+static bool is_float_register(const struct arch *arch, const Dwarf_Op *op)
+{
+	const uint64_t number =
+		op->atom == DW_OP_regx ? op->number : op->atom - (uint64_t)DW_OP_reg0;
+
+	if (!arch || classify(op, 1) != IN_REGISTER)
+		return false;
+	for (const struct register_run *run = arch->registers; run->count; run++)
+		if (number - run->dwarf < run->count)
+			return false;
+	return true;
+}
+
+static bool is_in_registers(const struct arch *arch, const Dwarf_Op *ops, size_t count)
+{
+	for (size_t i = 0; i < count; i += 2)
+		if (classify(&ops[i], 1) != IN_REGISTER || is_float_register(arch, &ops[i]) ||
+		    i + 1 == count || ops[i + 1].atom != DW_OP_piece)
+			return false;
+	return true;
 }
 
 static bool has_data_bit_offset(Dwarf_Die die)
@@ -124,6 +147,21 @@ static void describe_frame_base(const struct search *search, struct variable *va
 				     classify(ops, count) == IN_REGISTER;
 }
 
+static void describe_location(const struct search *search, struct variable *variable,
+			      const Dwarf_Op *ops, size_t count)
+{
+	const struct arch *arch = search->function->unit->object->arch;
+
+	variable->indirect =
+		count == 2 && classify(ops, 1) == IN_FRAME && ops[1].atom == DW_OP_deref;
+	variable->in_registers = is_in_registers(arch, ops, count);
+	variable->in_float_register = is_float_register(arch, ops);
+	variable->storage = variable->in_float_register ? COMPUTED : classify(ops, count);
+	add_operation(variable, ops);
+	if (ops->atom == DW_OP_fbreg)
+		describe_frame_base(search, variable);
+}
+
 static void add_range(const struct search *search, struct variable *variable, Dwarf_Addr start,
 		      Dwarf_Addr end)
 {
@@ -148,13 +186,9 @@ static void locate(const struct search *search, Dwarf_Die *scope, Dwarf_Die *die
 		return;
 	while ((next = dwarf_getlocations(&location, next, &base, &start, &end, &ops, &count)) >
 	       0) {
-		if (start <= search->address && search->address < end && !variable->storage) {
-			variable->storage = classify(ops, count);
-			if (count)
-				add_operation(variable, ops);
-			if (count && ops->atom == DW_OP_fbreg)
-				describe_frame_base(search, variable);
-		}
+		if (start <= search->address && search->address < end && count &&
+		    !variable->storage)
+			describe_location(search, variable, ops, count);
 		/* libdw gives a single location as a list with one entry for all addresses. */
 		if (end != (Dwarf_Addr)-1)
 			add_range(search, variable, start, end);

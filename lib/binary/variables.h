@@ -35,6 +35,12 @@ struct variable {
 	int64_t offset;
 	enum owner owner;
 	bool parameter;
+	/* Three forms of COMPUTED. A place in the frame holds its address. */
+	bool indirect;
+	/* It is cut into pieces, each of which is a register. */
+	bool in_registers;
+	/* It is in a floating-point or vector register. */
+	bool in_float_register;
 	/* It is found from a frame base that is a register, and this is the function's entry. */
 	bool frame_is_unbuilt;
 	/* It is found from a frame base that is the CFA, so only with the CFI. */

@@ -427,6 +427,10 @@ const char *variable_tags(struct pool *pool, const struct variables *scope,
 	tag_if(&tags, variable->cfa_based, "cfa-based");
 	tag_if(&tags, variable->has_data_bit_offset, "data-bit-offset");
 	tag_if(&tags, equal(variable->type, "void*"), "void-pointer");
+	tag_if(&tags, variable->indirect, "indirect");
+	tag_if(&tags, variable->in_registers, "in-pieces");
+	for (size_t i = 0; i < scope->count; i++)
+		tag_if(&tags, scope->items[i].in_float_register, "float-in-scope");
 	for (const struct variable *outer = scope->items; outer < variable; outer++)
 		tag_if(&tags, outer->owner == OF_FUNCTION && equal(outer->name, variable->name),
 		       "shadows");

@@ -68,7 +68,9 @@ static bool is_out_of_reach(const struct subject *sub, const struct reported_val
 	for (size_t i = 0; i < sub->nr_scopes; i++) {
 		const struct variable *variable = variable_named(&sub->scopes[i], value->variable);
 
-		if (variable && variable->storage == COMPUTED)
+		if (variable && variable->in_registers)
+			somewhere = true;
+		else if (variable && variable->storage == COMPUTED)
 			return true;
 		somewhere |= variable_can_be_fetched(variable);
 	}
@@ -200,13 +202,14 @@ static void check_value(const struct subject *sub, const struct reported_value *
 static void check_samples(const struct subject *sub)
 {
 	const struct topic_probe *probe = sub->probe;
+	const char *kind = probe->nr_samples > probe->hits.count ? "probe.hits too-many" :
+			   probe->nr_samples			 ? "probe.hits" :
+								   "probe.hits never-hit";
 	struct test *t = sub->t;
 
-	if (!check_as(
-		    t, probe->nr_samples == probe->hits.count,
-		    tagged(t, probe->nr_samples ? "probe.hits" : "probe.hits never-hit", sub->tags),
-		    "%s has %zu samples for %zu hits%s", probe->hits.items->point,
-		    probe->nr_samples, probe->hits.count, words_of(sub, sub->tags))) {
+	if (!check_as(t, probe->nr_samples == probe->hits.count, tagged(t, kind, sub->tags),
+		      "%s has %zu samples for %zu hits%s", probe->hits.items->point,
+		      probe->nr_samples, probe->hits.count, words_of(sub, sub->tags))) {
 		reproduce(t, (struct recipe){ .right = pool_printf(t->pool, "%zu samples",
 								   probe->hits.count),
 					      .tests = { at_least(t, probe->hits.count, "*"),
