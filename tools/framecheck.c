@@ -6,6 +6,7 @@
 
 #include "base/interrupt.h"
 #include "base/version.h"
+#include "binary/readable.h"
 #include "frames/pattern.h"
 #include "harness/tap.h"
 #include "perf/transcript.h"
@@ -49,6 +50,8 @@ struct tally {
 	size_t incomplete;
 	/* Something other than a mismatch has gone wrong. */
 	bool spoiled;
+	/* Why some DWARF could not be read, each reason once. */
+	struct strings unreadable;
 	struct text report;
 };
 
@@ -184,14 +187,23 @@ static const struct probe *set_probe(struct objects *objects, const char *point,
 	return probe && !entries_check(object, &sites, probe) ? probe : NULL;
 }
 
+static void note_unreadable_dwarf(struct tally *tally)
+{
+	if (!list_has(tally->unreadable.items, error_text()))
+		strings_add(&tally->unreadable, pool_strdup(tally->unreadable.pool, error_text()));
+}
+
 static void check_hit(struct pool *pool, const struct hit *hit, void *context)
 {
 	struct tally *tally = context;
 	const struct stack *stack = tally->dwarf ? &hit->dwarf : &hit->fp;
 	const struct chain chain = stack_symbolise(pool, stack, tally->dwarf);
 
-	if (compare(pool, tally, &chain, "recorded", "thread", (unsigned long)hit->tid) ||
-	    stack->end == STACK_WHOLE)
+	if (compare(pool, tally, &chain, "recorded", "thread", (unsigned long)hit->tid))
+		return;
+	if (tally->dwarf && stack_check_dwarf(stack))
+		note_unreadable_dwarf(tally);
+	if (stack->end == STACK_WHOLE)
 		return;
 	tally->incomplete++;
 	if (tally->mismatches <= MAX_SHOWN)
@@ -217,6 +229,11 @@ static int check_command(struct pool *pool, const struct request *request, struc
 	recording = *probes ? record(pool, &objects, &options) : NULL;
 	if (!recording)
 		return -1;
+	if (dwarf_check_read(objects.opened[0].object))
+		note_unreadable_dwarf(tally);
+	for (size_t i = 0; i < tally->unreadable.count; i++)
+		text_printf(&tally->report, "%s; so its inlined functions may be missing\n",
+			    tally->unreadable.items[i]);
 	if (tally->incomplete)
 		text_printf(
 			&tally->report,
@@ -238,7 +255,7 @@ static int check_command(struct pool *pool, const struct request *request, struc
 
 static int run(struct pool *pool, int argc, char **argv)
 {
-	struct tally tally = { .report.pool = pool };
+	struct tally tally = { .unreadable.pool = pool, .report.pool = pool };
 	struct request request = { 0 };
 	bool ok;
 

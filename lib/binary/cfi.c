@@ -27,12 +27,16 @@ static Dwarf_Frame *state_at(const struct object *object, uint64_t address, Dwar
 			     bool *debug_frame)
 {
 	Dwarf_CFI *cfi = dwfl_module_eh_cfi(object->module, bias);
+	Dwarf_Addr true_bias;
 	Dwarf_Frame *state;
 
 	*debug_frame = !cfi || dwarf_cfi_addrframe(cfi, address - *bias, &state);
 	if (!*debug_frame)
 		return state;
 	cfi = dwfl_module_dwarf_cfi(object->module, bias);
+	/* libdwfl would unwind with the rows of other addresses: see object_bias(). */
+	if (cfi && object_dwarf(object, &true_bias) && true_bias != *bias)
+		return NULL;
 	return !cfi || dwarf_cfi_addrframe(cfi, address - *bias, &state) ? NULL : state;
 }
 

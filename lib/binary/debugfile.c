@@ -15,7 +15,34 @@ struct identity {
 	const unsigned char *id;
 	int id_len;
 	GElf_Word crc;
+	/* The file itself. */
+	Elf *elf;
 };
+
+Elf_Scn *section_named(Elf *elf, const char *name)
+{
+	Elf_Scn *section = NULL;
+	GElf_Shdr header;
+	size_t names;
+
+	if (elf_getshdrstrndx(elf, &names))
+		return NULL;
+	while ((section = elf_nextscn(elf, section)))
+		if (gelf_getshdr(section, &header) &&
+		    equal(elf_strptr(elf, names, header.sh_name), name))
+			break;
+	return section;
+}
+
+/* A tool that rewrites the code, as BOLT does, may keep both the id and the debuglink. */
+static bool code_differs(Elf *file, Elf *debug_file)
+{
+	GElf_Shdr ours, theirs;
+
+	return gelf_getshdr(section_named(file, ".text"), &ours) &&
+	       gelf_getshdr(section_named(debug_file, ".text"), &theirs) &&
+	       ours.sh_size != theirs.sh_size;
+}
 
 static bool same_build(int fd, const struct identity *wanted)
 {
@@ -31,6 +58,7 @@ static bool same_build(int fd, const struct identity *wanted)
 		bytes = elf_rawfile(elf, &size);
 		same = bytes && crc32_z(0, bytes, size) == wanted->crc;
 	}
+	same = same && !code_differs(wanted->elf, elf);
 	elf_end(elf);
 	return same;
 }
@@ -70,7 +98,7 @@ static int find_debug_file(Dwfl_Module *module, void **userdata, const char *nam
 	struct identity identity = { .crc = crc };
 	struct strings paths;
 	struct pool *pool;
-	Dwarf_Addr dwarf_bias;
+	Dwarf_Addr bias, dwarf_bias;
 	GElf_Addr id_address;
 	int fd = -1;
 
@@ -81,6 +109,7 @@ static int find_debug_file(Dwfl_Module *module, void **userdata, const char *nam
 		return -1;
 
 	pool = pool_new(NULL);
+	identity.elf = dwfl_module_getelf(module, &bias);
 	identity.id_len = dwfl_module_build_id(module, &identity.id, &id_address);
 	paths = candidates(pool, module, path, link);
 	for (size_t i = 0; i < paths.count && fd < 0; i++) {

@@ -12,6 +12,9 @@
 
 #define DEBUG_ROOT "/usr/lib/debug"
 
+/* NULL if there is none. */
+Elf_Scn *section_named(Elf *elf, const char *name);
+
 /* For dwfl_begin(). */
 extern const Dwfl_Callbacks local_debug_files;
 

@@ -4,6 +4,7 @@
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 /* Or libiberty.h would declare another basename(). */
 #define HAVE_DECL_BASENAME 1
@@ -67,20 +68,48 @@ void add_spellings(struct strings *names, const char *symbol)
 	}
 }
 
+/* What the word after @dot says. */
+static enum piece piece_at(const char *dot)
+{
+	const char *const *words[] = {
+		[PIECE_CLONE] = LIST("isra", "constprop", "lto_priv", "localalias", "clone", "llvm",
+				     "__uniq", "specialized", "simdclone", "abi0"),
+		[PIECE_PART] = LIST("part"),
+		[PIECE_OUTLINED] = LIST("_omp_fn", "_omp_cpyfn", "_loopfn", "omp_outlined",
+					"omp_outlined_debug__", "omp_task_entry"),
+		[PIECE_BLOCKS] = LIST("cold", "warm", "__part", "eh"),
+	};
+	const size_t len = strcspn(dot + 1, ".");
+
+	for (enum piece piece = PIECE_CLONE; piece < ARRAY_SIZE(words); piece++)
+		for (const char *const *word = words[piece]; *word; word++)
+			if (strlen(*word) == len && starts_with(dot + 1, *word))
+				return piece;
+	return len && strspn(dot + 1, "0123456789") == len ? PIECE_CLONE : PIECE_NONE;
+}
+
+/* In Go, any of these words may be the name of a function. */
+static bool is_of_coroutine(const char *symbol, const char *dot)
+{
+	return starts_with(symbol, "_Z") &&
+	       list_has(LIST(".Frame.actor", ".Frame.destroy", ".actor", ".resume", ".destroy",
+			     ".cleanup"),
+			dot);
+}
+
 const char *clone_suffix(const char *symbol)
 {
-	const char *const *words =
-		LIST("isra", "constprop", "part", "cold", "lto_priv", "localalias", "clone", "llvm",
-		     "__uniq", "specialized", "_omp_fn", "abi0");
-
-	for (const char *dot = symbol; (dot = strchr(dot, '.')); dot++) {
-		const size_t len = strcspn(dot + 1, ".");
-
-		if (len && strspn(dot + 1, "0123456789") == len)
+	for (const char *dot = symbol; (dot = strchr(dot, '.')); dot++)
+		if (piece_at(dot) || is_of_coroutine(symbol, dot))
 			return dot;
-		for (const char *const *word = words; *word; word++)
-			if (strlen(*word) == len && starts_with(dot + 1, *word))
-				return dot;
-	}
 	return NULL;
+}
+
+enum piece piece_of(const char *symbol)
+{
+	enum piece piece = PIECE_NONE;
+
+	for (const char *dot = symbol; (dot = strchr(dot, '.')); dot++)
+		piece = MAX(piece, is_of_coroutine(symbol, dot) ? PIECE_OUTLINED : piece_at(dot));
+	return piece;
 }

@@ -68,30 +68,18 @@ struct strings enumerate_functions(struct pool *pool, struct object *object,
 	return points;
 }
 
-static unsigned int last_line(const struct instance *instance, unsigned int last)
-{
-	const struct statements *all = unit_statements(instance->unit);
-	const struct source_line declared = instance_declared(instance);
-	bool certain;
-
-	for (size_t i = 0; declared.line && i < all->count; i++) {
-		const struct statement *statement = &all->items[i];
-
-		if (statement->source.line > declared.line + last &&
-		    instance_holds(instance, statement->address) &&
-		    statement_owner(instance->unit, statement, &certain) == instance)
-			last = statement->source.line - declared.line;
-	}
-	return last;
-}
-
 unsigned int function_last_line(const struct resolution *function)
 {
 	unsigned int last = 0;
 
-	for (size_t i = 0; i < function->count; i++)
-		if (function->locations[i].instance)
-			last = last_line(function->locations[i].instance, last);
+	for (size_t i = 0; i < function->count; i++) {
+		const struct instance *copy = function->locations[i].instance;
+		const unsigned int first = copy ? instance_declared(instance_source(copy)).line : 0;
+		const unsigned int end = first ? instance_last_line(copy) : 0;
+
+		if (end > first + last)
+			last = end - first;
+	}
 	return last;
 }
 

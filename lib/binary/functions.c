@@ -33,26 +33,12 @@ static void note(struct search *search, uint64_t start, const struct instance *i
 		(struct function){ kind, start, required, instance };
 }
 
-/* gcc puts those no-ops after the symbol, but before what the DWARF calls the entry. */
-static const struct instance *body_of(struct object *object, const struct symbol *symbol)
-{
-	const struct instance *body = instance_entered_at(object, symbol->address);
-
-	for (uint64_t padding = 1; !body && padding <= MAX_PADDING && padding < symbol->size;
-	     padding++)
-		body = instance_entered_at(object, symbol->address + padding);
-	return body;
-}
-
-static bool is_called(const struct instance *instance, const char *name)
-{
-	return instance && (equal(instance->name, name) || equal(instance->linkage_name, name));
-}
-
 /* Go numbers functions as gcc does clones, but has that name in the DWARF too. */
-static const char *suffix_of(const struct symbol *symbol, const struct instance *instance)
+static enum piece piece_in(const struct symbol *symbol, const struct instance *instance)
 {
-	return symbol && !is_called(instance, symbol->name) ? clone_suffix(symbol->name) : NULL;
+	if (!symbol || (instance && instance_is_called(instance, symbol->name)))
+		return PIECE_NONE;
+	return piece_of(symbol->name);
 }
 
 static enum code_kind kind_of(const struct symbol *symbol, const struct instance *instance)
@@ -61,11 +47,11 @@ static enum code_kind kind_of(const struct symbol *symbol, const struct instance
 		return CODE_IFUNC;
 	if (symbol->type != STT_FUNC)
 		return CODE_LABEL;
-	if (suffix_of(symbol, instance))
+	if (piece_in(symbol, instance))
 		return CODE_PIECE_SYMBOL;
 	if (symbol->superseded)
 		return CODE_OLD_VERSION;
-	if (instance && !is_called(instance, symbol->name))
+	if (instance && !instance_is_called(instance, symbol->name))
 		return CODE_ALIAS;
 	return CODE_FUNCTION;
 }
@@ -78,7 +64,7 @@ static void note_symbols(struct search *search, const char *name)
 
 	for (; *symbols && equal((*symbols)->name, bare); symbols++) {
 		const struct symbol *symbol = *symbols;
-		const struct instance *instance = body_of(search->object, symbol);
+		const struct instance *instance = instance_of_symbol(search->object, symbol);
 		const enum code_kind kind = kind_of(symbol, instance);
 
 		if (!object_is_code(search->object, symbol->address) ||
@@ -95,8 +81,8 @@ static void note_symbols(struct search *search, const char *name)
 static void note_instance(struct search *search, const struct instance *instance, bool required)
 {
 	const struct symbol *symbol = symbol_at(search->object, instance->entry);
-	const char *suffix = suffix_of(symbol, instance);
-	const uint64_t start = symbol && body_of(search->object, symbol) == instance ?
+	const enum piece piece = piece_in(symbol, instance);
+	const uint64_t start = symbol && instance_of_symbol(search->object, symbol) == instance ?
 				       symbol->address :
 				       instance->entry;
 
@@ -106,10 +92,10 @@ static void note_instance(struct search *search, const struct instance *instance
 	else if (instance->caller)
 		note(search, instance->entry, instance, CODE_INLINED,
 		     required && instance->nr_ranges);
-	else if (suffix && strstr(suffix, ".part"))
+	else if (piece >= PIECE_PART)
 		note(search, start, instance, CODE_PART, false);
 	else
-		note(search, start, instance, suffix ? CODE_CLONE : CODE_FUNCTION, required);
+		note(search, start, instance, piece ? CODE_CLONE : CODE_FUNCTION, required);
 }
 
 /* An alias names the function's other copies too, though nobody is bound to know that. */
@@ -122,17 +108,32 @@ static void note_copies(struct search *search, const struct instance *body)
 			note_instance(search, copies.items[i], false);
 }
 
-/* Without DWARF, only its name says that a symbol is a clone. */
+/*
+ * Without DWARF, only its name says that a symbol is a clone. The versions that target_clones makes
+ * are named for processors, and NAME.resolver chooses one.
+ */
 static void note_clone_symbols(struct search *search, const char *name)
 {
-	const char *stem = pool_printf(search->pool, "%s.", name);
-	const struct symbol *const *symbols = symbols_starting(search->pool, search->object, stem);
+	struct pool *pool = search->pool;
+	const char *stem = pool_printf(pool, "%s.", name);
+	const struct symbol *const *symbols = symbols_starting(pool, search->object, stem);
+	const struct symbol *resolver = NULL;
 
-	for (; *symbols; symbols++)
-		if (clone_suffix((*symbols)->name + strlen(name)) ==
-			    (*symbols)->name + strlen(name) &&
-		    !strstr((*symbols)->name, ".cold"))
-			note(search, (*symbols)->address, NULL, CODE_CLONE, false);
+	for (size_t i = 0; symbols[i]; i++)
+		if (equal(symbols[i]->name + strlen(stem), "resolver"))
+			resolver = symbols[i];
+	for (; *symbols; symbols++) {
+		const struct symbol *symbol = *symbols;
+		const struct instance *body = instance_of_symbol(search->object, symbol);
+		const char *suffix = symbol->name + strlen(name);
+
+		if (piece_of(suffix) < PIECE_OUTLINED &&
+		    (resolver ? symbol->address != resolver->address :
+				clone_suffix(suffix) == suffix) &&
+		    !(body && instance_is_called(body, symbol->name)))
+			note(search, symbol->address, NULL, CODE_CLONE, false);
+	}
+	search->found.versioned |= !!resolver;
 }
 
 static void note_named(struct search *search, const char *name)

@@ -3,7 +3,7 @@
 #ifndef BINARY_INSTANCES_H
 #define BINARY_INSTANCES_H
 
-#include "binary/object.h"
+#include "binary/symbols.h"
 
 struct range {
 	uint64_t start, end;
@@ -26,11 +26,23 @@ struct instance {
 	size_t nr_ranges;
 	/* What it is inlined into, or NULL. */
 	const struct instance *caller;
+	/* The next function of its unit that the linker has folded into the same code, or NULL. */
+	const struct instance *twin;
+	/* The linker has erased its addresses in favour of a twin's, so they are its symbol's. */
+	bool folded;
 	struct unit *unit;
+	/* In the unit's instances: its own place, and the end of those that are inside it. */
+	size_t index, end;
 	Dwarf_Die die;
 	/* Read these through source.h. */
 	struct source_line declared, called;
 	bool has_lines;
+	const struct instance *source;
+};
+
+struct instances {
+	const struct instance **items;
+	size_t count;
 };
 
 /* A compilation unit. */
@@ -48,11 +60,19 @@ struct unit {
 	size_t nr_discarded;
 	/* See source.h. */
 	struct statements *statements;
-};
-
-struct instances {
-	const struct instance **items;
-	size_t count;
+	/* Its DIEs have been read. */
+	bool is_read;
+	/* The ranges of the functions that are not inlined, by start. */
+	struct host_range *hosts;
+	size_t nr_hosts;
+	/*
+	 * Linkers leave the addresses of discarded code at or near 0, from where they may reach
+	 * live code. These are the discarded copies that do, each with the range of its physical
+	 * function.
+	 */
+	struct instances overlapping;
+	/* No discarded code of the unit has an address past this. */
+	uint64_t discarded_end;
 };
 
 struct named_instance {
@@ -70,18 +90,28 @@ struct instance_index {
 	struct instances physical;
 	/* The first thing that could not be read, or NULL: see readable.h. */
 	const char *error;
+	/* Every unit has been read, and the names and entries are in order. */
+	bool is_whole;
 };
 
-/* Reads the DWARF on the first call. */
+/* Reads all of the DWARF on the first call. */
 const struct instance_index *object_instances(struct object *object);
+/* The unit that has code at @address, or NULL. Reads only that one. */
+struct unit *unit_holding(struct object *object, uint64_t address);
 /* Keeps libdw's last error, as the reason that @what of @object could not be read. */
 void note_unreadable(struct object *object, const char *what);
 /* By name or linkage name. */
 struct instances instances_named(struct pool *pool, struct object *object, const char *name);
 /* The function that is entered at @address and is not inlined, or NULL. */
 const struct instance *instance_entered_at(struct object *object, uint64_t address);
+/* The one of those that @symbol stands for, or NULL. */
+const struct instance *instance_of_symbol(struct object *object, const struct symbol *symbol);
+/* By its name or its linkage name. */
+bool instance_is_called(const struct instance *instance, const char *name);
 /* The innermost instance of @unit that holds @address, or NULL. */
 const struct instance *instance_holding(const struct unit *unit, uint64_t address);
+/* The same in the physical function @host, which is the answer if nothing inlined in it is. */
+const struct instance *instance_within(const struct instance *host, uint64_t address);
 bool instance_holds(const struct instance *instance, uint64_t address);
 /* The physical function that it is part of, which may be itself. */
 const struct instance *instance_host(const struct instance *instance);

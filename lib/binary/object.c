@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -160,17 +161,7 @@ const void *object_bytes(const struct object *object, uint64_t offset, size_t si
 
 Elf_Scn *object_section(const struct object *object, const char *name)
 {
-	Elf_Scn *section = NULL;
-	GElf_Shdr header;
-	size_t names;
-
-	if (elf_getshdrstrndx(object->elf, &names))
-		return NULL;
-	while ((section = elf_nextscn(object->elf, section)))
-		if (gelf_getshdr(section, &header) &&
-		    equal(elf_strptr(object->elf, names, header.sh_name), name))
-			break;
-	return section;
+	return section_named(object->elf, name);
 }
 
 static struct code_sections *read_code_sections(const struct object *object)
@@ -195,6 +186,17 @@ bool object_has_text_first(struct object *object)
 	if (!object->code)
 		object->code = read_code_sections(object);
 	return object->code->count && equal(object->code->items->name, ".text");
+}
+
+uint64_t object_code_start(struct object *object)
+{
+	uint64_t start = UINT64_MAX;
+
+	if (!object->code)
+		object->code = read_code_sections(object);
+	for (size_t i = 0; i < object->code->count; i++)
+		start = MIN(start, object->code->items[i].address);
+	return start;
 }
 
 const char *object_code_section(struct object *object, uint64_t address)
@@ -257,7 +259,22 @@ const char *object_interpreter(const struct object *object)
 	return NULL;
 }
 
+uint64_t object_bias(const struct object *object, Elf *holder, uint64_t assumed)
+{
+	GElf_Shdr ours, theirs;
+
+	if (object->header.e_type == ET_REL || holder == object->elf ||
+	    !gelf_getshdr(object_section(object, ".text"), &ours) ||
+	    !gelf_getshdr(section_named(holder, ".text"), &theirs))
+		return assumed;
+	return ours.sh_addr - theirs.sh_addr;
+}
+
 Dwarf *object_dwarf(const struct object *object, Dwarf_Addr *bias)
 {
-	return dwfl_module_getdwarf(object->module, bias);
+	Dwarf *dwarf = dwfl_module_getdwarf(object->module, bias);
+
+	if (dwarf)
+		*bias = object_bias(object, dwarf_getelf(dwarf), *bias);
+	return dwarf;
 }

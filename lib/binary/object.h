@@ -59,6 +59,8 @@ const void *object_bytes(const struct object *object, uint64_t offset, size_t si
 Elf_Scn *object_section(const struct object *object, const char *name);
 /* The name of the executable section that holds @address, or NULL. */
 const char *object_code_section(struct object *object, uint64_t address);
+/* The lowest address of those sections. */
+uint64_t object_code_start(struct object *object);
 /* Whether no executable section comes before .text. */
 bool object_has_text_first(struct object *object);
 bool object_is_code(struct object *object, uint64_t address);
@@ -70,6 +72,11 @@ bool object_is_kernel(const struct object *object);
 const char *object_module_name(const struct object *object);
 /* The path of the dynamic loader that it asks for, or NULL. */
 const char *object_interpreter(const struct object *object);
+/*
+ * What to add to the addresses in @holder, a file that describes @object. libdwfl has @assumed that
+ * code moves with the first segment, but patchelf changes that one and leaves the code in place.
+ */
+uint64_t object_bias(const struct object *object, Elf *holder, uint64_t assumed);
 /* NULL if there is none. Add @bias to DWARF's addresses. */
 Dwarf *object_dwarf(const struct object *object, Dwarf_Addr *bias);
 

@@ -57,15 +57,19 @@ static int check_files(struct object *object)
 	return holder ? check_sections(holder->elf, NULL, cause) : -1;
 }
 
-int dwarf_check_readable(struct object *object)
+int dwarf_check_read(struct object *object)
 {
-	const struct instance_index *index = object_instances(object);
-
 	if (object->files_are_readable || !check_files(object)) {
 		object->files_are_readable = true;
-		if (!index->error)
+		if (!object->instances || !object->instances->error)
 			return 0;
-		error_set(0, "%s", index->error);
+		error_set(0, "%s", object->instances->error);
 	}
 	return error_wrap("cannot read the DWARF of %s", object->path);
+}
+
+int dwarf_check_readable(struct object *object)
+{
+	object_instances(object);
+	return dwarf_check_read(object);
 }

@@ -10,5 +10,7 @@
  * are read when they are first needed, so ask after using them.
  */
 int dwarf_check_readable(struct object *object);
+/* The same for the parts that have been used so far. It reads no more. */
+int dwarf_check_read(struct object *object);
 
 #endif

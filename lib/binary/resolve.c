@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "binary/resolve.h"
 
+#include <dwarf.h>
+
 #include "base/text.h"
 #include "binary/cfi.h"
 #include "binary/readable.h"
@@ -70,6 +72,30 @@ static bool is_inside(struct object *object, const struct function *function, ui
 	return function->instance && instance_holds(instance_host(function->instance), address);
 }
 
+/* A function of Go starts again when it has had to grow its stack. Each call passes here once. */
+static void add_after_stack_check(struct pool *pool, const struct instance *instance,
+				  struct location *location)
+{
+	struct unit *unit = instance->unit;
+	Dwarf_Lines *rows;
+	size_t count;
+
+	if (instance->caller || dwarf_srclang(&unit->die) != DW_LANG_Go ||
+	    dwarf_getsrclines(&unit->die, &rows, &count))
+		return;
+	for (size_t i = 0; i < count; i++) {
+		Dwarf_Line *row = dwarf_onesrcline(rows, i);
+		Dwarf_Addr address;
+		bool ends = false;
+
+		if (!dwarf_lineprologueend(row, &ends) && ends && !dwarf_lineaddr(row, &address) &&
+		    instance_holds(instance, address + unit->bias)) {
+			location_add(pool, location, address + unit->bias);
+			return;
+		}
+	}
+}
+
 static void add_location(struct pool *pool, struct object *object, const struct function *function,
 			 struct resolution *resolved)
 {
@@ -90,6 +116,8 @@ static void add_location(struct pool *pool, struct object *object, const struct 
 	if (!offset && function->instance && function->instance->entry != function->start &&
 	    resolved->point.form != POINT_RETURN)
 		location_add(pool, location, function->instance->entry);
+	if (!offset && function->instance && resolved->point.form != POINT_RETURN)
+		add_after_stack_check(pool, function->instance, location);
 	if (resolved->acceptance < (location->required ? MUST_ACCEPT : MAY_REFUSE)) {
 		resolved->acceptance = location->required ? MUST_ACCEPT : MAY_REFUSE;
 		resolved->kind = location->kind;

@@ -47,11 +47,21 @@ static void require_acceptance(struct resolution *resolved)
 /* Whether the line, which has turned up in @owner, is in the function that was asked for. */
 static bool is_wanted(const struct line_search *search, const struct instance *owner)
 {
-	if (!search->function || (owner && same_function(owner, search->function)))
+	if (!search->function ||
+	    (owner && (same_function(owner, search->function) ||
+		       same_function(instance_source(owner), search->function))))
 		return true;
 	if (search->resolved->acceptance == MUST_REFUSE)
 		search->resolved->kind = CODE_FOREIGN_LINE;
 	return false;
+}
+
+/* The lines of a lambda, which g++ declares nowhere, lie between the outer function's braces. */
+static bool is_nested(const struct line_search *search, const struct instance *owner)
+{
+	return (!owner ||
+		instance_declared(owner).line > instance_declared(search->function).line) &&
+	       search->line.line < instance_last_line(search->function);
 }
 
 static void add_statement(const struct line_search *search, const struct statement *statement)
@@ -61,8 +71,11 @@ static void add_statement(const struct line_search *search, const struct stateme
 	const struct instance *owner = statement_owner(search->unit, statement, &certain);
 	struct location *location;
 
-	if (!is_wanted(search, owner))
-		return;
+	if (!is_wanted(search, owner)) {
+		if (!is_nested(search, owner))
+			return;
+		certain = false;
+	}
 	location = location_for(search, owner, certain && search->required);
 	location_add(search->pool, location, statement->address);
 	location_add_entry(search->pool, object, location, statement->address);

@@ -26,6 +26,6 @@ const struct scopes *scopes_at(struct object *object, uint64_t address);
 bool aranges_lack(const struct object *object, uint64_t address);
 
 /* Whether a row of the line table, and so an instruction, starts at @address. */
-bool starts_line_row(const struct object *object, uint64_t address);
+bool starts_line_row(struct object *object, uint64_t address);
 
 #endif

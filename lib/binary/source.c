@@ -45,25 +45,35 @@ static const char *file_of(struct pool *pool, Dwarf_Die *unit, size_t number)
 			  name);
 }
 
-static void add_statement(struct unit *unit, Dwarf_Line *row)
+static bool is_discarded(const struct unit *unit, const struct statement *row);
+
+/* False if the row is not of live code. */
+static bool read_row(const struct unit *unit, Dwarf_Line *line, struct statement *row)
 {
-	struct statements *all = unit->statements;
-	bool begins = false, ends = true;
+	const struct statements *all = unit->statements;
 	Dwarf_Files *files;
 	Dwarf_Addr address;
 	size_t file;
-	int line;
+	int number;
 
-	dwarf_linebeginstatement(row, &begins);
-	dwarf_lineendsequence(row, &ends);
-	if (!begins || ends || dwarf_lineaddr(row, &address) || dwarf_lineno(row, &line) ||
-	    line <= 0 || dwarf_line_file(row, &files, &file) || file >= all->nr_files ||
-	    !object_is_code(unit->object, address + unit->bias))
-		return;
-	*PUSH(unit->object->pool, all->items, all->count) = (struct statement){
-		.address = address + unit->bias,
-		.source = { all->files[file], (unsigned int)line },
-	};
+	if (dwarf_lineaddr(line, &address) || dwarf_lineno(line, &number) || number < 0 ||
+	    dwarf_line_file(line, &files, &file) || file >= all->nr_files)
+		return false;
+	*row = (struct statement){ address + unit->bias,
+				   { all->files[file], (unsigned int)number } };
+	return object_is_code(unit->object, row->address) && !is_discarded(unit, row);
+}
+
+static void add_statement(struct unit *unit, Dwarf_Line *line)
+{
+	struct statements *all = unit->statements;
+	bool begins = false, ends = true;
+	struct statement row;
+
+	dwarf_linebeginstatement(line, &begins);
+	dwarf_lineendsequence(line, &ends);
+	if (begins && !ends && read_row(unit, line, &row) && row.source.line)
+		*PUSH(unit->object->pool, all->items, all->count) = row;
 }
 
 const struct statements *unit_statements(struct unit *unit)
@@ -173,14 +183,77 @@ bool file_is_named(const char *path, const char *name)
 	return tail == path || tail[-1] == '/';
 }
 
-/* Whether @instance is declared above @source, and no further above it than @rival is. */
+static bool is_outlined(const struct instance *instance)
+{
+	const struct symbol *symbol =
+		instance->caller ? NULL : symbol_at(instance->unit->object, instance->entry);
+
+	return piece_of(symbol ? symbol->name : instance->name) == PIECE_OUTLINED;
+}
+
+static bool is_lambda(const struct instance *instance)
+{
+	return equal(instance->name, "operator()");
+}
+
+/* Whether @declared is above @source, and nearer to it than @rival, whose file may be NULL. */
+static bool is_nearer_line(struct source_line declared, struct source_line rival,
+			   struct source_line source)
+{
+	return declared.line <= source.line && equal(declared.file, source.file) &&
+	       (!rival.file || declared.line > rival.line);
+}
+
+/* No attribute tells. gcc's names do; clang's do not, but it gives the line of the region. */
+static const struct instance *find_source(const struct instance *outlined)
+{
+	const struct unit *unit = outlined->unit;
+	const struct source_line own = instance_declared(outlined);
+	const char *suffix = clone_suffix(outlined->name);
+	struct pool *pool = pool_new(NULL);
+	const char *stem =
+		suffix ? pool_strndup(pool, outlined->name, (size_t)(suffix - outlined->name)) :
+			 outlined->name;
+	const struct instance *found = outlined;
+	struct source_line nearest = { 0 };
+
+	for (size_t i = 0; i < unit->count; i++) {
+		const struct instance *other = unit->instances[i];
+
+		if ((own.line ? is_nearer_line(instance_declared(other), nearest, own) &&
+					!is_lambda(other) :
+				instance_is_called(other, stem)) &&
+		    !is_outlined(other)) {
+			found = other;
+			nearest = instance_declared(other);
+		}
+	}
+	pool_free(pool);
+	return found;
+}
+
+const struct instance *instance_source(const struct instance *instance)
+{
+	if (!instance->source)
+		((struct instance *)instance)->source =
+			is_outlined(instance) ? find_source(instance) : instance;
+	return instance->source;
+}
+
+/* Where the text of @instance starts; nowhere if it is NULL. */
+static struct source_line text_start(const struct instance *instance)
+{
+	if (!instance)
+		return (struct source_line){ 0 };
+	return instance_declared(instance_declared(instance).line ? instance :
+								    instance_source(instance));
+}
+
+/* Whether @instance is declared above @source, and nearer to it than @rival, which may be NULL. */
 static bool is_nearer(const struct instance *instance, const struct instance *rival,
 		      struct source_line source)
 {
-	const struct source_line declared = instance_declared(instance);
-
-	return declared.line <= source.line && equal(declared.file, source.file) &&
-	       (!rival || declared.line > instance_declared(rival).line);
+	return is_nearer_line(text_start(instance), text_start(rival), source);
 }
 
 /* Of @rival and the functions in the code of @inner's host, the one declared nearest above. */
@@ -189,28 +262,107 @@ static const struct instance *nearest_beside(const struct instance *inner,
 					     struct source_line source)
 {
 	const struct instance *host = instance_host(inner);
-	const struct unit *unit = host->unit;
 
-	for (size_t i = 0; i < unit->count; i++)
-		if (instance_host(unit->instances[i]) == host &&
-		    is_nearer(unit->instances[i], rival, source))
-			rival = unit->instances[i];
+	for (size_t i = host->index; i < host->end; i++) {
+		const struct instance *other = host->unit->instances[i];
+
+		if (instance_host(other) == host && is_nearer(other, rival, source))
+			rival = other;
+	}
 	return rival;
+}
+
+/* Of @inner and those that it is inlined into, the one declared nearest above; or NULL. */
+static const struct instance *nearest_around(const struct instance *inner,
+					     struct source_line source)
+{
+	const struct instance *around = NULL;
+
+	for (; inner; inner = inner->caller)
+		if (is_nearer(inner, around, source))
+			around = inner;
+	return around;
+}
+
+/* As instance_holding(), but folded code has the rows of each twin, and this tells whose. */
+static const struct instance *instance_of_row(const struct unit *unit, const struct statement *row)
+{
+	const struct instance *inner = instance_holding(unit, row->address);
+
+	for (const struct instance *twin = inner ? instance_host(inner)->twin : NULL; twin;
+	     twin = twin->twin) {
+		const struct instance *nearest = nearest_beside(inner, NULL, row->source);
+
+		if (nearest_beside(twin, nearest, row->source) != nearest)
+			inner = instance_within(twin, row->address);
+	}
+	return inner;
+}
+
+/* libdw merges the sequences of a line table, so only its line tells which one a row is from. */
+static bool is_discarded(const struct unit *unit, const struct statement *row)
+{
+	const struct instance *inner, *around;
+
+	if (row->address >= unit->discarded_end)
+		return false;
+	inner = instance_of_row(unit, row);
+	if (!inner)
+		return true;
+	around = unit->overlapping.count ? nearest_around(inner, row->source) : NULL;
+	for (size_t i = 0; i < unit->overlapping.count; i++) {
+		const struct instance *discarded = unit->overlapping.items[i];
+
+		if (discarded->ranges->start <= row->address &&
+		    row->address <= discarded->ranges->end &&
+		    is_nearer_line(instance_declared(discarded), text_start(around), row->source))
+			return true;
+	}
+	return false;
+}
+
+bool row_at(struct unit *unit, uint64_t address, struct statement *row)
+{
+	const struct instance *inner = instance_holding(unit, address), *owner;
+	size_t low = 0, high;
+	Dwarf_Lines *rows;
+
+	if (!unit_statements(unit)->nr_files || dwarf_getsrclines(&unit->die, &rows, &high))
+		return false;
+	while (low < high) {
+		const size_t middle = low + (high - low) / 2;
+		Dwarf_Addr start = 0;
+
+		dwarf_lineaddr(dwarf_onesrcline(rows, middle), &start);
+		if (start + unit->bias <= address)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	while (low--) {
+		Dwarf_Line *line = dwarf_onesrcline(rows, low);
+		bool ends = true;
+
+		if (!read_row(unit, line, row))
+			continue;
+		owner = inner && instance_host(inner)->twin ? instance_of_row(unit, row) : NULL;
+		if (!owner || instance_host(owner) == instance_host(inner))
+			return !dwarf_lineendsequence(line, &ends) && !ends;
+	}
+	return false;
 }
 
 /* DWARF has no last line for a function, so a line is in the one declared nearest above it. */
 const struct instance *statement_owner(const struct unit *unit, const struct statement *statement,
 				       bool *certain)
 {
-	const struct instance *inner = instance_holding(unit, statement->address);
-	const struct instance *around = NULL, *before = NULL, *nearest;
+	const struct instance *inner = instance_of_row(unit, statement);
+	const struct instance *around = nearest_around(inner, statement->source);
+	const struct instance *before = NULL, *nearest;
 
 	*certain = false;
 	if (!inner)
 		return NULL;
-	for (const struct instance *instance = inner; instance; instance = instance->caller)
-		if (is_nearer(instance, around, statement->source))
-			around = instance;
 	nearest = nearest_beside(inner, around, statement->source);
 	/* A last statement with no code begins where the next function does, and is in neither. */
 	if (statement->address == instance_host(inner)->entry)
@@ -218,10 +370,26 @@ const struct instance *statement_owner(const struct unit *unit, const struct sta
 	if (before && nearest_beside(before, nearest, statement->source) != nearest)
 		return NULL;
 	/* A lambda is declared inside its caller, whose lines go on below it. */
-	if (around && nearest != around && equal(nearest->name, "operator()"))
+	if (around && nearest != around && is_lambda(nearest))
 		return around;
 	*certain = around && nearest == around;
 	return nearest;
+}
+
+unsigned int instance_last_line(const struct instance *instance)
+{
+	const struct statements *all = unit_statements(instance->unit);
+	unsigned int last = text_start(instance).line;
+	bool certain;
+
+	for (size_t i = 0; last && i < all->count; i++) {
+		const struct statement *statement = &all->items[i];
+
+		if (statement->source.line > last && instance_holds(instance, statement->address) &&
+		    statement_owner(instance->unit, statement, &certain) == instance)
+			last = statement->source.line;
+	}
+	return last;
 }
 
 bool statement_is_shared(struct unit *unit, const struct statement *statement)

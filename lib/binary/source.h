@@ -21,6 +21,12 @@ struct statements {
 };
 
 const struct statements *unit_statements(struct unit *unit);
+/* The row, a statement or not, that gives the code at @address its line. False if there is none. */
+bool row_at(struct unit *unit, uint64_t address, struct statement *row);
+/* The function whose lines the compiler has outlined as @instance; for any other, itself. */
+const struct instance *instance_source(const struct instance *instance);
+/* The last line on which a statement of its own begins, or 0 if it has no first line. */
+unsigned int instance_last_line(const struct instance *instance);
 struct source_line instance_declared(const struct instance *instance);
 /* Where an inlined copy is called. */
 struct source_line instance_called(const struct instance *instance);

@@ -74,6 +74,8 @@ const struct signal_return *pc_signal_return(const struct pc *pc);
 bool stack_has_signed_return(const struct stack *stack, size_t count);
 /* Whether the DWARF of some frame is in another file than its code. */
 bool stack_has_debug_file(const struct stack *stack);
+/* An error that says why, if frames that were made of @stack may lack what its DWARF tells. */
+int stack_check_dwarf(const struct stack *stack);
 /* Appends the frames at @pc: the inlined ones if @inlines is set, then the physical one. */
 void pc_symbolise(struct pool *pool, const struct pc *pc, bool inlines, struct chain *chain);
 struct chain stack_symbolise(struct pool *pool, const struct stack *stack, bool inlines);

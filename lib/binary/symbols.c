@@ -54,18 +54,24 @@ static struct symbol *add(struct object *object, const char *name, const GElf_Sy
 static void read_best_table(struct object *object)
 {
 	const int count = dwfl_module_getsymtab(object->module);
+	const Elf *holder = NULL;
+	uint64_t correction = 0;
 
 	for (int i = 0; i < count; i++) {
+		GElf_Addr address, bias;
 		GElf_Word section;
-		GElf_Addr address;
 		GElf_Sym sym;
 		Elf *elf;
 		const char *name = dwfl_module_getsym_info(object->module, i, &sym, &address,
-							   &section, &elf, NULL);
+							   &section, &elf, &bias);
 
 		/* Arm's $x and $d mark the kind of what follows, and name nothing. */
-		if (name && *name && *name != '$' && is_code(elf, section, &sym))
-			add(object, name, &sym, address);
+		if (!name || !*name || *name == '$' || !is_code(elf, section, &sym))
+			continue;
+		if (elf != holder)
+			correction = object_bias(object, elf, bias) - bias;
+		holder = elf;
+		add(object, name, &sym, address + correction);
 	}
 }
 

@@ -5,6 +5,9 @@
 
 #include "base/text.h"
 
+/* The diff of a longer one may not show its end. */
+#define SHORT_CHAIN 8
+
 /* The last lone `@`: a double one belongs to a symbol version. */
 static char *find_separator(char *text)
 {
@@ -91,9 +94,13 @@ const char *pattern_diff(struct pool *pool, const struct expected_frames *patter
 			 const struct chain *chain, const char *source)
 {
 	const struct diff diff = frames_compare(pool, pattern, chain);
+	struct text text = { .pool = pool };
 
-	return pool_printf(pool, "%s\n%s",
-			   chain->count ? first_difference(pool, &diff) :
-					  "the sample has no frames",
-			   diff_text(pool, &diff, source));
+	text_printf(&text, "%s\n%s",
+		    chain->count ? first_difference(pool, &diff) : "the sample has no frames",
+		    diff_text(pool, &diff, source));
+	if (chain->count > SHORT_CHAIN)
+		text_printf(&text, "the chain has %zu frames, and ends at %s\n", chain->count,
+			    frame_text(pool, &chain->frames[chain->count - 1]));
+	return text_string(&text);
 }

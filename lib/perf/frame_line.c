@@ -119,6 +119,7 @@ struct printed_frame frame_parse(struct pool *pool, const char *text, bool addre
 {
 	const char *start = addressed ? next_word(text) : text, *open = object_find(start);
 	struct printed_frame printed = { .addressed = addressed, .has_object = open };
+	size_t objects;
 	char *symbol;
 
 	open = open ?: find_bare_object(start);
@@ -131,8 +132,9 @@ struct printed_frame frame_parse(struct pool *pool, const char *text, bool addre
 	}
 	/* Old versions leave the column empty for a name that they do not know. */
 	printed.nameless = !*symbol && start <= text + word_length(text) + 1;
-	printed.joined = objects_count(symbol, object_find(symbol) ?: strchr(symbol, '\0')) ||
-			 strstr(symbol, "(inlined)");
+	objects = objects_count(symbol, object_find(symbol) ?: strchr(symbol, '\0'));
+	printed.cut = !open && objects == 1 && !strchr(strrchr(symbol, '('), ')');
+	printed.joined = objects > printed.cut || strstr(symbol, "(inlined)");
 	take_symbol(symbol, &printed.frame);
 	printed.plain_symbol = is_plain_symbol(symbol);
 	return printed;

@@ -17,6 +17,8 @@ struct printed_frame {
 	bool plain_symbol;
 	/* The symbol has the object of another frame in it. */
 	bool joined;
+	/* It ends in the middle of its object. */
+	bool cut;
 };
 
 /* No @text here has blanks at its end. */

@@ -57,15 +57,16 @@ static void take_time(const char *word, uint64_t unit, struct sample *sample)
 	sample->has_time = true;
 }
 
-/* "tid" or "pid/tid" in perf script, and "comm/tid" in perf trace. */
-static void take_ids(const char *word, struct sample *sample)
+/* "tid" or "pid/tid" in perf script, and "comm/tid" in perf trace. The idle task's id is 0. */
+static bool take_ids(const char *word, struct sample *sample)
 {
 	const char *slash = memrchr(word, '/', word_length(word)), *tid = slash ? slash + 1 : word;
 
 	if (!word_is_of(tid, DIGITS))
-		return;
+		return false;
 	sample->tid = (pid_t)strtol(tid, NULL, 10);
 	sample->pid = word + strspn(word, DIGITS) == slash ? (pid_t)strtol(word, NULL, 10) : 0;
+	return true;
 }
 
 /* The length of the "group:name" at @word, or 0. */
@@ -140,6 +141,7 @@ static unsigned int take_fields(struct pool *pool, const char *end, struct heade
 	const char *first = skip_blanks(header->rest), *time = header_find_time(first, end);
 	struct sample *sample = &header->sample;
 	unsigned int found = 0;
+	bool has_ids = false;
 
 	for (const char *word = first; word < end && !sample->event; word = next_word(word)) {
 		const size_t len = word_length(word);
@@ -155,9 +157,8 @@ static unsigned int take_fields(struct pool *pool, const char *end, struct heade
 		if (!field || (word > first && word > (time ?: first) && word_is_hex(word) &&
 			       word_width(header->rest, word) >= ADDRESS_WIDTH))
 			break;
-		if (field == FIELD_IDS ||
-		    (field == FIELD_NUMBER && (time ? in_comm : !sample->tid)))
-			take_ids(word, sample);
+		if (field == FIELD_IDS || (field == FIELD_NUMBER && (time ? in_comm : !has_ids)))
+			has_ids |= take_ids(word, sample);
 		if (word == time)
 			take_time(word, SECOND, sample);
 		if (field >= FIELD_EVENT) {
@@ -233,7 +234,7 @@ static bool parse_traced(struct pool *pool, const char *word, const char *end,
 	const bool timed = after_time(word) == word + word_length(word);
 	struct sample sample = { 0 };
 	const char *comm, *close;
-	bool stamped = timed;
+	bool stamped = timed, has_ids = false;
 
 	if (timed)
 		take_time(word, MILLISECOND, &sample);
@@ -248,16 +249,16 @@ static bool parse_traced(struct pool *pool, const char *word, const char *end,
 	}
 	/* A comm may look like a call, but its word ends in the thread's id. */
 	for (comm = word; word < end; word = next_word(word)) {
-		const bool after_ids = sample.tid;
+		const bool after_ids = has_ids;
 
-		take_ids(word, &sample);
-		if ((after_ids || (word == comm && !sample.tid)) && take_call(pool, word, &sample))
+		has_ids |= take_ids(word, &sample);
+		if ((after_ids || (word == comm && !has_ids)) && take_call(pool, word, &sample))
 			break;
 		if (word > comm + COMM_LIMIT)
 			return false;
 	}
 	if (word >= end ||
-	    !(stamped || sample.event || (sample.tid && memchr(comm, '/', (size_t)(word - comm)))))
+	    !(stamped || sample.event || (has_ids && memchr(comm, '/', (size_t)(word - comm)))))
 		return false;
 	*header = (struct header){ HEADER_CERTAIN, .traced = true, .rest = word, .sample = sample };
 	return true;

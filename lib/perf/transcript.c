@@ -251,6 +251,8 @@ static int take_line(struct reading *r, const struct line *line)
 
 	if (line->problem)
 		return refuse(r, line_number(r), line->problem);
+	if (line->has_frame && line->printed.cut)
+		return refuse(r, line_number(r), "this frame is cut short, inside its object");
 	if (starts) {
 		r->started = true;
 		transcript->sample_line = line_number(r);

@@ -8,6 +8,7 @@
 
 #include "binary/functions.h"
 #include "binary/point.h"
+#include "binary/readable.h"
 #include "binary/symbols.h"
 
 /* The kernel's ENOTSUPP, which is not meant to reach programs but does. */
@@ -58,11 +59,12 @@ int entries_find(struct pool *pool, struct sites *sites, struct object *object, 
 	if (!found.count && !point_parse(pool, name, &point) && point.form == POINT_ENTRY)
 		found = functions_named(pool, object, point.function, point.file);
 	if (!found.count)
-		return error_set(0, "%s has no function called %s", object->path, name);
+		return dwarf_check_readable(object) ?:
+			       error_set(0, "%s has no function called %s", object->path, name);
 	for (size_t i = 0; i < found.count; i++) {
 		const enum rank rank = rank_of(object, &found.items[i]);
 
-		if (found.items[i].kind == CODE_IFUNC)
+		if (found.items[i].kind == CODE_IFUNC && !found.versioned)
 			return error_set(0,
 					 "%s in %s is an IFUNC: name the implementation to probe",
 					 name, object->path);

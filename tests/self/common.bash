@@ -52,3 +52,10 @@ stub_perf() {
 	} >"$PERF"
 	chmod +x "$PERF"
 }
+
+# Moves a program's symbols and DWARF to PROGRAM.debug, then lets patchelf add a segment to it.
+split_and_patch() {
+	objcopy --only-keep-debug "$1" "$1.debug"
+	objcopy --strip-all --add-gnu-debuglink="$1.debug" "$1"
+	patchelf --set-rpath /a/folder/that/needs/room "$1"
+}

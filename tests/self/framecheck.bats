@@ -90,6 +90,13 @@ PING=$DATA/transcripts/x86_64-6.1-ping-inet_pton-dwarf-noinline.txt
 	has_line 'nameless:1: these frames have no names'
 }
 
+@test "a frame that was cut short is called that, and a long chain's end is shown" {
+	run -2 "$CHECK" "${PATTERN[@]}" < <(sed '3s/....$//' "$PING")
+	has_line 'input:3: this frame is cut short'
+	run -1 "$CHECK" '*' main < <(head -n 1 "$PING" && yes '11 f (/p)' | head -n 40 && echo '22 g (/p)')
+	has_line 'the chain has 41 frames, and ends at g '
+}
+
 @test "memory does not grow with the input" {
 	[ -z "${SANITIZE:-}" ] || skip 'the sanitizer holds on to freed memory'
 	yes "$(cat "$PING")" | head -n 700000 >"$TMP/big"
@@ -151,6 +158,35 @@ PING=$DATA/transcripts/x86_64-6.1-ping-inet_pton-dwarf-noinline.txt
 		2 bank::Book::post
 		1 bank::Book::post(long)
 	END
+}
+
+@test "--probe takes a function's versions but not its OpenMP region, after patchelf too" {
+	need_uprobes
+	[ "$(uname -m)" = x86_64 ] || skip 'the versions are for x86-64'
+	cd "$TMP"
+	gcc -O2 -g -no-pie -fopenmp -o program "$DATA/transformed.c"
+	split_and_patch program
+	strip -g -o bare program.debug
+	for name in parallel versioned; do
+		run -0 "$CHECK" --exact --probe "program:$name" "$name" main -- ./program
+		has_line ' 1 of 1 samples'
+	done
+	mv bare program.debug
+	for name in parallel versioned; do
+		run -0 "$CHECK" --exact --probe "program:$name" "$name*" main -- ./program
+		has_line ' 1 of 1 samples'
+	done
+}
+
+@test "--probe says that DWARF cannot be read, and not that a function is absent" {
+	need_uprobes
+	cd "$TMP"
+	gcc -O2 -g -gsplit-dwarf -o program "$DATA/transformed.c"
+	rm ./*.dwo
+	run -2 "$CHECK" --probe program:store store -- ./program
+	has_line 'cannot read the DWARF of .*\.dwo is missing'
+	run -0 "$CHECK" --probe program:branching branching main -- ./program
+	has_line 'cannot read the DWARF of .*inlined functions may be missing'
 }
 
 @test "--probe says why an unwind stopped, and that the kernel refuses an instruction" {

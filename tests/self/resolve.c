@@ -4,12 +4,14 @@
  *
  * Prints the resolver's results, by default for every exported function: a line "POINT
  * accept|either|refuse", then a line "POINT required|allowed ADDRESS SYMBOL+OFFSET" for each
- * address.
+ * address. For a POINT of the form 0xADDRESS, it prints "POINT FUNCTION FILE:LINE" for each frame.
  */
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 #include "binary/enumerate.h"
+#include "binary/scopes.h"
 
 static void print(struct pool *pool, struct object *object, const struct resolution *resolved)
 {
@@ -28,6 +30,14 @@ static void print(struct pool *pool, struct object *object, const struct resolut
 	}
 }
 
+static void print_frames(struct object *object, const char *point)
+{
+	const struct scopes *scopes = scopes_at(object, strtoull(point, NULL, 16));
+
+	for (const struct scope *s = scopes->items; s < scopes->items + scopes->count; s++)
+		printf("%s %s %s:%u\n", point, s->name ?: "?", base_name(s->file ?: "?"), s->line);
+}
+
 static int print_all(struct pool *pool, const char *path, const char *const *points)
 {
 	struct object *object = object_open(pool, path);
@@ -39,8 +49,13 @@ static int print_all(struct pool *pool, const char *path, const char *const *poi
 					     (struct function_filter){ .exported = true })
 				 .items;
 	for (; points && *points; points++) {
-		const struct resolution *resolved = resolve(pool, object, *points);
+		const struct resolution *resolved;
 
+		if (starts_with(*points, "0x")) {
+			print_frames(object, *points);
+			continue;
+		}
+		resolved = resolve(pool, object, *points);
 		if (!resolved)
 			return -1;
 		print(pool, object, resolved);

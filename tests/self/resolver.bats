@@ -219,3 +219,106 @@ system_libc() {
 	[ "$(wc -l <"$TMP/ours")" -ge 10 ]
 	entries "$file" "${names[@]}" | diff "$TMP/ours" -
 }
+
+# Builds transformed.c as $TMP/program, with a compiler and its options.
+transform() {
+	cd "$TMP" || return
+	"$@" -O2 -gdwarf-4 -o program "$DATA/transformed.c"
+}
+
+# The address that nm gives a symbol of that program.
+address() {
+	nm "${2:-program}" | awk -v name="$1" '$3 == name { sub(/^0*/, "", $1); print $1 }'
+}
+
+line_of() {
+	grep -n -- "$1" "$DATA/transformed.c" | tail -n 1 | cut -d: -f1
+}
+
+# FUNC:LINE for the line that has a mark.
+relative() {
+	echo "$1:$(($(line_of "$2") - $(line_of "^[a-zA-Z].* $1(")))"
+}
+
+@test "patchelf moves nothing, and a debug file of other code is not used" {
+	transform gcc -no-pie
+	"$RESOLVE" program left store branching:2 "0x$(address left)" >before
+	split_and_patch program
+	"$RESOLVE" program left store branching:2 "0x$(address left program.debug)" | diff before -
+	transform gcc -Wl,--build-id=0x1234
+	objcopy --only-keep-debug program program.debug
+	transform gcc -Wl,--build-id=0x1234 -fno-inline -fstack-protector-all
+	objcopy --strip-debug --add-gnu-debuglink=program.debug program
+	[ "$(answers program branching store)" = "branching $(address branching)" ]
+}
+
+@test "the lines of discarded code do not show in live code, with any linker" {
+	for linker in bfd gold lld mold; do
+		transform gcc -ffunction-sections -fuse-ld=$linker -Wl,--gc-sections
+		start=$((0x$(address branching)))
+		mapfile -t addresses < <(seq $start $((start + 24)) | xargs printf '%#x\n')
+		run -0 "$RESOLVE" program unused "transformed.c:$(line_of 'in unused')" "${addresses[@]}"
+		[ "$(grep -c ' refuse$' <<<"$output")" = 2 ]
+		[ "$(grep -c ' branching transformed' <<<"$output")" = 25 ]
+		lacks_line "^0x.*:($(line_of 'in unused')|0)\$"
+	done
+}
+
+@test "each of two folded functions has its own lines" {
+	for linker in gold lld mold; do
+		transform clang -ffunction-sections -fuse-ld=$linker -Wl,--icf=all
+		[ "$(address left)" = "$(address right)" ]
+		run -0 "$RESOLVE" program left right "$(relative left 'in left')" "$(relative left 'in right')"
+		has_line "^left required $(address left) "
+		has_line "^right required $(address left) "
+		has_line "^$(relative left 'in left') required $(address left) "
+		has_line "^$(relative left 'in right') refuse"
+	done
+}
+
+@test "a function in several ranges is entered at its symbol" {
+	[ "$(uname -m)" = x86_64 ] || skip 'clang has basic-block sections only for x86-64'
+	transform clang -fbasic-block-sections=all -funique-basic-block-section-names -fuse-ld=lld
+	[ -n "$(address branching.__part.1)" ]
+	[ "$(answers program branching)" = "branching $(address branching)" ]
+}
+
+@test "an OpenMP region has lines of its function, but is no entry of it" {
+	transform gcc -fopenmp
+	[ "$(answers program parallel)" = "parallel $(address parallel)" ]
+	run -0 "$RESOLVE" program "$(relative parallel 'in the region')" "$(relative left 'in the region')"
+	has_line '^parallel:[0-9]+ required .* parallel\._omp_fn'
+	has_line '^left:[0-9]+ refuse'
+}
+
+@test "a coroutine is entered once, and the lines of its body and of a lambda are its own" {
+	cd "$TMP"
+	cat >program.cc <<-END
+		#include <coroutine>
+		volatile int sink;
+		struct job { struct promise_type {
+			job get_return_object() { return {}; }
+			std::suspend_never initial_suspend() { return {}; }
+			std::suspend_never final_suspend() noexcept { return {}; }
+			void return_void() {}
+			void unhandled_exception() {} }; };
+		job steps() {
+			co_await std::suspend_always{};
+			sink = 1;
+		}
+		int main() {
+			[] {
+				sink = 2;
+			}();
+			steps();
+		}
+	END
+	for compiler in g++ clang++; do
+		$compiler -std=c++20 -O0 -gdwarf-4 -o program program.cc
+		run -0 "$RESOLVE" program steps steps:2 main:2 steps:6
+		[ "$(awk '$1 == "steps" && $2 == "required" { print $3 }' <<<"$output")" = "$(address _Z5stepsv)" ]
+		has_line '^steps:2 required .*(actor|resume)'
+		has_line '^main:2 allowed '
+		has_line '^steps:6 refuse'
+	done
+}
