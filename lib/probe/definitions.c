@@ -17,6 +17,8 @@ struct comparison {
 	struct object *object;
 	const struct resolution *resolved;
 	struct mismatches found;
+	/* perf has more probes than the point has addresses. */
+	bool surplus;
 	/* Where perf's definitions lead. */
 	struct location probed;
 };
@@ -162,22 +164,45 @@ static const char *at(const struct comparison *c, uint64_t address)
 	return address_text(c->pool, c->object, address);
 }
 
-/* Whether the line of FUNC:LINE, which has the @location, begins at @address too. */
-static bool begins_same_line(const struct comparison *c, const struct location *location,
-			     uint64_t address)
+/* What perf may take the @point for in this @function, as a point of its own; or NULL. */
+static const char *loose_reading(struct pool *pool, const struct probe_point *point,
+				 const struct instance *function)
+{
+	const struct source_line declared = instance_declared(function);
+
+	if (!declared.file || !ends_with(declared.file, point->file ?: ""))
+		return NULL;
+	if (point->form == POINT_LINE && point->number)
+		return pool_printf(pool, "%s:%" PRIu64, point_escape(pool, declared.file),
+				   declared.line + point->number);
+	if (!point->file || file_is_named(declared.file, point->file))
+		return NULL;
+	return pool_printf(pool, "%s@%s%s", point_escape(pool, point->function),
+			   point_escape(pool, declared.file),
+			   point->form == POINT_RETURN ? "%return" :
+			   point->number ? pool_printf(pool, "+%" PRIu64, point->number) :
+					   "");
+}
+
+/*
+ * perf may read FUNC:LINE as that line of the file, in whatever function it is, and the FILE of
+ * FUNC@FILE as the end of a longer name.
+ */
+static bool is_loosely_meant(const struct comparison *c, uint64_t address)
 {
 	const struct probe_point *point = &c->resolved->point;
-	const struct statements *all;
-	struct source_line line;
+	struct functions named = { 0 };
 
-	if (point->form != POINT_LINE || !point->function || !location->instance)
-		return false;
-	all = unit_statements(location->instance->unit);
-	line = instance_declared(location->instance);
-	line.line += (unsigned int)point->number;
-	for (size_t i = 0; i < all->count; i++)
-		if (all->items[i].address == address && same_line(all->items[i].source, line))
+	if (point->function)
+		named = functions_named(c->pool, c->object, point->function, NULL);
+	for (const struct function *at = named.items; at < named.items + named.count; at++) {
+		const char *text =
+			at->instance ? loose_reading(c->pool, point, at->instance) : NULL;
+		const struct resolution *loose = text ? resolve(c->pool, c->object, text) : NULL;
+
+		if (loose && location_at(loose, address))
 			return true;
+	}
 	return false;
 }
 
@@ -203,8 +228,6 @@ static const char *stray_tag(const struct comparison *c, uint64_t address)
 				return same_function(copies.items[i], location->instance) ?
 					       "on-copy" :
 					       "on-namesake";
-		if (begins_same_line(c, location, address))
-			return "same-line";
 		same_symbol |= symbol == symbol_at(c->object, *location->addresses);
 	}
 	return !c->resolved->count ? "" : same_symbol ? "same-function" : "other-function";
@@ -216,6 +239,7 @@ static void compare_definition(struct comparison *c, const struct definition *de
 	const bool absent = resolved->acceptance == MUST_REFUSE;
 	const char *kind = absent ? "probe.accepted" : "probe.misplaced";
 	const char *verb = absent ? "accepted" : "misplaced", *what = code_text(resolved->kind);
+	const char *surplus = c->surplus ? "surplus " : "";
 	uint64_t address;
 
 	if (definition->at_return != (resolved->point.form == POINT_RETURN))
@@ -224,18 +248,19 @@ static void compare_definition(struct comparison *c, const struct definition *de
 	if (definition_address(c->pool, c->object, definition, &address)) {
 		const char *where = pool_strdup(c->pool, error_text());
 
-		mismatch(c, kind, pool_printf(c->pool, "no-address %s", all_tags(c)),
+		mismatch(c, kind, pool_printf(c->pool, "no-address %s%s", surplus, all_tags(c)),
 			 "%s %s: probed %s", verb, what, where);
 		return;
 	}
 	if (location_has(&c->probed, address)) {
 		mismatch(c, "probe.twice", all_tags(c), "probed %s twice", at(c, address));
-	} else if (!location_at(resolved, address)) {
+	} else if (!location_at(resolved, address) && !is_loosely_meant(c, address)) {
 		const bool got = equal(object_section_at(c->object, address), ".plt.got");
 		const char *stray = stray_tag(c, address);
 
 		mismatch(c, kind,
-			 pool_printf(c->pool, "%s %s%s", stray, got ? "plt-got " : "", all_tags(c)),
+			 pool_printf(c->pool, "%s %s%s%s", stray, got ? "plt-got " : "", surplus,
+				     all_tags(c)),
 			 "%s %s: probed %s%s", verb, what, at(c, address),
 			 tags_text(c->pool, stray, ", "));
 	}
@@ -262,7 +287,11 @@ struct mismatches compare_definitions(struct pool *pool, struct object *object,
 	struct comparison c = { .pool = pool, .object = object, .resolved = resolved };
 	const struct outcome *outcome = defined->outcome;
 	const char *what = code_text(resolved->kind);
+	size_t addresses = 0;
 
+	for (size_t i = 0; i < resolved->count; i++)
+		addresses += resolved->locations[i].count;
+	c.surplus = defined->count > (addresses ?: 1);
 	if (defined->bad_batch)
 		mismatch(&c, "probe.together", all_tags(&c),
 			 "perf %s when given several probe points, each of which it accepts alone",

@@ -85,22 +85,37 @@ static struct strings probe_words(const struct probe_session *s, const struct de
 	return words;
 }
 
+static struct strings names_of(struct pool *pool, const struct wanted_event *wanted)
+{
+	return split(pool, pool_printf(pool, "%s %s", wanted->name, wanted->or_name ?: ""), " ");
+}
+
 static const char *wanted_words(struct pool *pool, const struct wanted_event *wanted)
 {
-	const char *word = probe_word(pool, wanted->name, wanted->at_return);
+	struct text words = { .pool = pool };
 
-	if (!wanted->or_name)
-		return word;
-	return pool_printf(pool, "%s|%s", word,
-			   probe_word(pool, wanted->or_name, wanted->at_return));
+	for (const char *const *name = names_of(pool, wanted).items; *name; name++)
+		text_printf(&words, "%s%s", words.len ? "|" : "",
+			    probe_word(pool, *name, wanted->at_return));
+	return words.data;
 }
 
 static bool fits(struct pool *pool, const struct wanted_event *wanted, const char *word)
 {
-	for (const char *const *name = LIST(wanted->name, wanted->or_name); *name; name++)
+	for (const char *const *name = names_of(pool, wanted).items; *name; name++)
 		if (wildcard_match(probe_word(pool, *name, wanted->at_return), word))
 			return true;
 	return false;
+}
+
+/* Whether @name is the @right one with some of its underscores left out. */
+static bool lacks_underscores(const char *name, const char *right)
+{
+	const bool shorter = strlen(name) < strlen(right);
+
+	for (; *right && (*name == *right || *right == '_'); right++)
+		name += *name == *right;
+	return shorter && !*name && !*right;
 }
 
 static const char *name_tags(struct test *t, const char *tags, const char *word)
@@ -115,10 +130,17 @@ bool check_event_names(struct test *t, const char *call, const char *tags,
 {
 	const char *evidence = probes.count ? shell_words(t->pool, probes.items) : "none";
 	bool *taken = pool_alloc(t->pool, probes.count + 1), ok = true;
+	struct strings shortened = { .pool = t->pool };
 
 	for (; wanted->name; wanted++) {
-		const char *word = wanted_words(t->pool, wanted);
+		const char *word = wanted_words(t->pool, wanted), *own = name_tags(t, tags, word);
 
+		for (size_t j = 0; j < probes.count; j++) {
+			if (!lacks_underscores(probes.items[j], word))
+				continue;
+			strings_add(&shortened, probes.items[j]);
+			own = tagged(t, "shortened", own);
+		}
 		for (unsigned int n = 0; !wanted->at && n < (wanted->probes ?: 1); n++) {
 			size_t j = 0;
 
@@ -126,15 +148,18 @@ bool check_event_names(struct test *t, const char *call, const char *tags,
 			       (taken[j] || !fits(t->pool, wanted, probes.items[j])))
 				j++;
 			taken[j] = true;
-			ok &= check_as(t, j < probes.count,
-				       tagged(t, "event.missing", name_tags(t, tags, word)),
+			ok &= check_as(t, j < probes.count, tagged(t, "event.missing", own),
 				       "%s: there is no %s\nevents: %s", call, word, evidence);
 		}
 	}
-	for (size_t j = 0; j < probes.count; j++)
-		ok &= check_as(
-			t, taken[j], tagged(t, "event.extra", name_tags(t, tags, probes.items[j])),
-			"%s: %s is one too many\nevents: %s", call, probes.items[j], evidence);
+	for (size_t j = 0; j < probes.count; j++) {
+		const char *word = probes.items[j];
+		const char *key =
+			list_has(shortened.items, word) ? "event.extra shortened" : "event.extra";
+
+		ok &= check_as(t, taken[j], tagged(t, key, name_tags(t, tags, word)),
+			       "%s: %s is one too many\nevents: %s", call, word, evidence);
+	}
 	return ok;
 }
 
@@ -145,6 +170,8 @@ struct call {
 	const struct outcome *outcome;
 	/* It only prints definitions. */
 	bool offline;
+	/* Those of its words, which are among the @tags. */
+	const char *request;
 };
 
 static const char *command_text(const struct probe_session *s, const char *const *args)
@@ -155,18 +182,22 @@ static const char *command_text(const struct probe_session *s, const char *const
 static struct call call_of(const struct probe_session *s, const char *const *args,
 			   const struct outcome *outcome)
 {
+	const char *request = command_tags(s, args);
 	struct text text = { .pool = s->t->pool };
 
 	/* Known faults of format 1 match this text. */
 	for (const char *const *arg = args; *arg; arg++)
 		text_printf(&text, "%s%s", text.len ? " " : "", *arg);
-	return (struct call){ s, text_string(&text),
-			      pool_printf(s->t->pool, "%s%s%s%s",
+	return (struct call){ s,
+			      text_string(&text),
+			      pool_printf(s->t->pool, "%s%s%s%s%s", request,
 					  list_has(args, "--del") ? " del" : "",
 					  list_has(args, "-n") ? " dry-run" : "",
 					  list_has(args, "-f") ? " forced" : "",
 					  outcome->status ? " refused" : ""),
-			      outcome, !reads_events(args) };
+			      outcome,
+			      !reads_events(args),
+			      request };
 }
 
 /* Takes the definitions of an event that has .at out of the @rest, and checks them. */
@@ -176,20 +207,25 @@ static bool check_placed(const struct call *call, const struct wanted_event *wan
 	const struct probe_session *s = wanted->in ?: call->s;
 	const struct resolution *resolved = resolve_all(s, wanted->at);
 	struct definitions own = { .outcome = call->outcome }, others = { 0 };
-	bool ok;
+	bool ok, shortened = false;
 
 	for (size_t i = 0; i < rest->count; i++) {
+		const char *event = event_of(call->s, &rest->items[i]);
+		const bool near = lacks_underscores(event, wanted->name);
 		struct definitions *to =
-			wildcard_match(wanted->name, event_of(call->s, &rest->items[i])) ? &own :
-											   &others;
+			near || wildcard_match(wanted->name, event) ? &own : &others;
 
 		*PUSH(s->t->pool, to->items, to->count) = rest->items[i];
+		shortened |= near;
 	}
 	*rest = others;
-	if (!resolved || !check_as(s->t, own.count, "event.missing", "there is no event %s\n%s%s",
-				   wanted->name, call->outcome->out, call->outcome->err))
+	ok = resolved && check_as(s->t, own.count && !shortened,
+				  shortened ? "event.missing shortened" : "event.missing",
+				  "there is no event %s\n%s%s", wanted->name, call->outcome->out,
+				  call->outcome->err);
+	if (!resolved || !own.count)
 		return false;
-	ok = check_definitions(s, resolved, &own);
+	ok &= check_definitions_of(s, resolved, &own, call->request);
 	for (size_t i = 0; i < own.count; i++)
 		ok &= check_fetches(s, resolved, &own.items[i], wanted);
 	return ok;
@@ -232,13 +268,12 @@ static bool check_events(const struct call *call, const struct wanted_event *wan
 		if (event->at)
 			ok &= check_placed(call, event, &defined);
 	}
-	if (!ok)
-		return false;
-	ok = check_event_names(call->s->t, call->text, call->tags, wanted,
-			       probe_words(call->s, &defined));
-	if (!ok)
-		reproduce_names(call, wanted);
-	return ok;
+	if (check_event_names(call->s->t, call->text,
+			      tagged(call->s->t, call->tags, ok ? NULL : "beside"), wanted,
+			      probe_words(call->s, &defined)))
+		return ok;
+	reproduce_names(call, wanted);
+	return false;
 }
 
 /* A perf that cannot read tracefs's README calls an event's further probes NAME_1 and so on. */
@@ -266,17 +301,19 @@ static bool check_lines(const struct call *call, const char *text,
 {
 	const struct strings lines = without_numbers(call->s->t->pool, text);
 	const struct definitions *defined = read_definitions(call->s, lines, "*");
+	const bool ok = check_events(call, wanted, *defined);
 
-	return check_events(call, wanted, *defined) &&
-	       check_as(call->s->t, defined->count == lines.count, "event.extra",
+	return check_as(call->s->t, defined->count == lines.count,
+			ok ? "event.extra" : "event.extra beside",
 			"perf prints %zu lines, of which %zu are definitions\n%s", lines.count,
-			defined->count, text);
+			defined->count, text) &&
+	       ok;
 }
 
 bool check_printed(const struct probe_session *s, const struct outcome *outcome, const char *text,
 		   const struct wanted_event *wanted)
 {
-	return check_lines(&(struct call){ s, "perf probe", "", outcome, true }, text, wanted);
+	return check_lines(&(struct call){ s, "perf probe", "", outcome, true, "" }, text, wanted);
 }
 
 /* perf has named each event of @defined that has no such probe in @others. */
@@ -334,10 +371,12 @@ static const struct outcome *expect_accepted(const struct probe_session *s, cons
 
 	if (equal(*args, "-L"))
 		key = strchr(args[1], ':') ? "line.refused range" : "line.refused";
+	if (s)
+		key = tagged(s->t, key, command_tags(s, args));
 	return s && expect_success(s, outcome, key, command_text(s, args), "") ? outcome : NULL;
 }
 
-/* With no @wanted, or after a refusal, nothing may change. */
+/* With no @wanted, or after a refusal that is not the only right @ending, nothing may change. */
 static bool expect_call(const struct probe_session *s, const char *const *args, enum ending ending,
 			const struct wanted_event *wanted)
 {
@@ -361,13 +400,16 @@ static bool expect_call(const struct probe_session *s, const char *const *args, 
 		return false;
 	call = call_of(s, args, outcome);
 	ok = check_ending(&call, ending);
-	if (!wanted || outcome->status)
+	after = call.offline ? before : kernel_definitions(s, "*");
+	if (!after)
+		return false;
+	if (!wanted || (outcome->status && (ending != REFUSED || after->count == before->count)))
 		wanted = unchanged(s, before);
 	if (call.offline)
 		return check_lines(&call, outcome->out, wanted) && ok;
-	after = kernel_definitions(s, "*");
-	return after && check_events(&call, wanted, *after) && ok &&
-	       check_named(&call, after, before) && check_named(&call, before, after);
+	return check_events(&call, wanted, *after) && ok &&
+	       (outcome->status ||
+		(check_named(&call, after, before) && check_named(&call, before, after)));
 }
 
 bool expect_events(const struct probe_session *s, const char *const *args,
@@ -391,15 +433,22 @@ void expect_refused(const struct probe_session *s, const char *const *args)
 		return;
 	}
 	outcome = perf_probe(s, args);
-	if (!outcome || !check_as(s->t, outcome->status, "probe.accepted",
-				  "%s exits with 0, though it must refuse\n%s",
-				  command_text(s, args), outcome->out))
+	if (!outcome ||
+	    !check_as(s->t, outcome->status, tagged(s->t, "probe.accepted", command_tags(s, args)),
+		      "%s exits with 0, though it must refuse\n%s", command_text(s, args),
+		      outcome->out))
 		return;
 	check_as(s->t, *outcome->err, "event.silent refused", "%s refuses without a word",
 		 command_text(s, args));
 	check_as(s->t, !read_definitions(s, split(s->t->pool, outcome->out, "\n"), "*")->count,
 		 "event.extra refused", "%s refuses, but prints a definition\n%s",
 		 command_text(s, args), outcome->out);
+}
+
+void expect_refused_midway(const struct probe_session *s, const char *const *args,
+			   const struct wanted_event *wanted)
+{
+	expect_call(s, args, REFUSED, wanted);
 }
 
 void expect_only_first(const struct probe_session *s, const char *option, const char *const *texts)

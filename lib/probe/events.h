@@ -20,7 +20,9 @@ struct wanted_event {
 	/* With @at: the session of its file, if that is another one. */
 	const struct probe_session *in;
 
-	/* Without @at: another name that will do, and the number (by default 1) and type of probes.
+	/*
+	 * Without @at: other names that will do, with blanks between, and the number (by default 1)
+	 * and type of probes.
 	 */
 	const char *or_name;
 	unsigned int probes;
@@ -46,6 +48,10 @@ bool expect_events_or_refusal(const struct probe_session *s, const char *const *
 /* perf refuses the @args, says why, and changes no event. The case must see it accept a near twin.
  */
 void expect_refused(const struct probe_session *s, const char *const *args);
+/* The same for several events to add, where perf may keep the first: the kernel then has @wanted.
+ */
+void expect_refused_midway(const struct probe_session *s, const char *const *args,
+			   const struct wanted_event *wanted);
 /* Given to the @option, the first of the @texts is accepted, and each of the others is refused. */
 void expect_only_first(const struct probe_session *s, const char *option, const char *const *texts);
 

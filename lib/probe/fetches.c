@@ -46,49 +46,81 @@ static const char *place_of(const struct probe_session *s, const struct variable
 	return "*";
 }
 
+static struct variables scope_of(const struct probe_session *s, const struct resolution *resolved,
+				 const struct definition *definition)
+{
+	const struct location *location = NULL;
+	uint64_t address;
+
+	if (!definition_address(s->t->pool, s->object, definition, &address))
+		location = location_at(resolved, address);
+	if (!location || !location->instance)
+		return (struct variables){ 0 };
+	return variables_at(s->t->pool, location->instance, address);
+}
+
 /* Puts the place of each <VARIABLE> into the @arguments. */
-static const char *with_places(const struct probe_session *s, const struct resolution *resolved,
-			       const struct definition *definition, const char *arguments)
+static const char *with_places(const struct probe_session *s, const struct variables *scope,
+			       const char *arguments)
 {
 	struct text text = { .pool = s->t->pool };
 	char *rest = pool_strdup(text.pool, arguments);
-	const struct location *location = NULL;
-	struct variables scope = { 0 };
-	uint64_t address;
 
-	if (strchr(rest, '<') && !definition_address(text.pool, s->object, definition, &address))
-		location = location_at(resolved, address);
-	if (location && location->instance)
-		scope = variables_at(text.pool, location->instance, address);
 	while (rest) {
 		text_printf(&text, "%s", strsep(&rest, "<"));
 		if (rest)
-			text_printf(&text, "%s", place_of(s, &scope, strsep(&rest, ">")));
+			text_printf(&text, "%s", place_of(s, scope, strsep(&rest, ">")));
 	}
 	return text_string(&text);
+}
+
+/* One without a name may be given the name that the kernel would give it. */
+static bool is_argument(struct pool *pool, const char *right, struct strings got, size_t index)
+{
+	return wildcard_match(right, got.items[index]) ||
+	       (!strchr(right, '=') &&
+		wildcard_match(pool_printf(pool, "arg%zu=%s", index + 1, right), got.items[index]));
+}
+
+static const char *extra_key(struct pool *pool, const struct variables *scope, const char *argument)
+{
+	for (size_t i = 0; i < scope->count; i++)
+		if (scope->items[i].owner == OF_NEIGHBOUR &&
+		    starts_with(argument, pool_printf(pool, "%s=", scope->items[i].name)))
+			return "arg.extra of-neighbour";
+	return "arg.extra";
 }
 
 bool check_fetches(const struct probe_session *s, const struct resolution *resolved,
 		   const struct definition *definition, const struct wanted_event *wanted)
 {
 	struct test *t = s->t;
-	const char *arguments = with_places(s, resolved, definition, wanted->arguments ?: "");
+	const struct variables scope =
+		wanted->arguments ? scope_of(s, resolved, definition) : (struct variables){ 0 };
+	const char *arguments = with_places(s, &scope, wanted->arguments ?: "");
 	const struct strings got = split(t->pool, definition->arguments, " ");
 	const struct strings right = split(t->pool, arguments, " ");
-	bool ok = true;
+	const char *counts = pool_printf(
+		t->pool, "%s has %zu arguments, not %zu\nperf:  %s\nright: %s",
+		event_of(s, definition), got.count, right.count, definition->arguments, arguments);
+	bool *taken = pool_alloc(t->pool, got.count + 1), ok = true;
 
 	for (size_t i = 0; i < right.count && i < got.count; i++) {
-		bool found = wildcard_match(right.items[i], got.items[i]);
+		const char *fetch = strchr(right.items[i], '=') ?: right.items[i];
+		size_t j = wanted->any_order ? 0 : i;
 
-		for (size_t j = 0; wanted->any_order && j < got.count; j++)
-			found |= wildcard_match(right.items[i], got.items[j]);
-		ok &= check_as(t, found, "arg.fetch", "%s has the argument %s, not %s",
-			       event_of(s, definition), got.items[i], right.items[i]);
+		while (wanted->any_order && j < got.count &&
+		       (taken[j] || !is_argument(t->pool, right.items[i], got, j)))
+			j++;
+		taken[j] = true;
+		ok &= check_as(t, j < got.count && is_argument(t->pool, right.items[i], got, j),
+			       ends_with(got.items[i], fetch) ? "arg.fetch misnamed" : "arg.fetch",
+			       "%s has the argument %s, not %s", event_of(s, definition),
+			       got.items[i], right.items[i]);
 	}
-	return check_as(t, got.count == right.count,
-			got.count < right.count ? "arg.missing" : "arg.extra",
-			"%s has %zu arguments, not %zu\nperf:  %s\nright: %s",
-			event_of(s, definition), got.count, right.count, definition->arguments,
-			arguments) &&
-	       ok;
+	for (size_t i = got.count; i < right.count; i++)
+		ok = fail_as(t, "arg.missing", "%s", counts);
+	for (size_t j = 0; got.count > right.count && j < got.count; j++)
+		ok &= check_as(t, taken[j], extra_key(t->pool, &scope, got.items[j]), "%s", counts);
+	return ok;
 }

@@ -35,9 +35,9 @@ const struct outcome *show_lines(const struct probe_session *s, const char *rang
 {
 	struct test *t = s->t;
 	const struct outcome *outcome = perf_probe_unchecked(s, LIST("-L", range));
-	const char *key = tagged(
-		t, strchr(range, ':') ? "line.refused source range" : "line.refused source", tags);
+	const char *key = strchr(range, ':') ? "line.refused source range" : "line.refused source";
 
+	key = tagged(t, tagged(t, key, tags), command_tags(s, LIST(range)));
 	if (!expect_success(s, outcome, key, pool_printf(t->pool, "%s: perf", range), " under -L"))
 		return NULL;
 	return must_as(t, !line_output_parse(t->pool, outcome->out, shown), "perf.output") ?
@@ -106,6 +106,18 @@ static void reproduce_offer(const struct function_lines *f, unsigned int line)
 						 f->t, !offered, "%u|%u *", line, line) } });
 }
 
+/* The line of the call begins there too, so -L may be more cautious than -D. */
+static bool is_start_of_inlined(const struct resolution *resolved)
+{
+	if (resolved->kind != CODE_INLINED && resolved->kind != CODE_SHARED_LINE)
+		return false;
+	for (const struct location *at = resolved->locations;
+	     at < resolved->locations + resolved->count; at++)
+		if (at->instance && at->instance->caller && *at->addresses == at->instance->entry)
+			return true;
+	return false;
+}
+
 static void check_line(struct function_lines *f, const char *point,
 		       const struct definitions *defined)
 {
@@ -134,7 +146,9 @@ static void check_line(struct function_lines *f, const char *point,
 				 "%s: -L offers %s, which -D refuses, saying \"%s\"%s", point, what,
 				 perf_complaint(t->pool, defined->outcome), words);
 	else
-		right = check_as(t, refused && resolved->acceptance != MUST_ACCEPT,
+		right = check_as(t,
+				 refused ? resolved->acceptance != MUST_ACCEPT :
+					   is_start_of_inlined(resolved),
 				 tagged(t, "line.omitted", tags),
 				 "%s: -L does not offer %s, which -D %s%s", point, what,
 				 refused ? "refuses too" : "accepts", words);
@@ -149,6 +163,8 @@ static bool define_and_check(struct function_lines *f, const char *const *points
 
 	for (size_t i = 0; defined && i < count; i++)
 		check_line(f, points[i], &defined[i]);
+	if (defined)
+		check_all_asked_for(f->s, defined, count);
 	return must(f->t, defined);
 }
 

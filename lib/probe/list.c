@@ -2,6 +2,7 @@
 #include "probe/list.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/file.h"
@@ -57,41 +58,85 @@ static void reproduce_point(const struct probe_session *s, const char *event, co
 					   .tests = { at_least(t, defined->count, "%s", right) } });
 }
 
+/* For a probe at @address that is wrongly @shown. "" if that is a true symbol and offset. */
+static const char *shown_tags(const struct probe_session *s, const struct resolution *resolved,
+			      const char *shown, uint64_t address)
+{
+	struct pool *pool = s->t->pool;
+	const size_t len = strcspn(shown, "+:%");
+	const char *name = name_expand(s->copy, pool_strndup(pool, shown, len));
+	const struct symbol_table named = symbols_named(pool, s->object, name);
+	const struct symbol *holder = symbol_at(s->object, address);
+
+	for (size_t i = 0; shown[len] == '+' && i < named.count; i++)
+		if (named.symbols[i].address + strtoull(shown + len + 1, NULL, 0) == address)
+			return "";
+	if (equal(name, resolved->point.function) || (holder && equal(name, holder->name)))
+		return "other-address";
+	return "other-address misnamed";
+}
+
+static const char *source_of(const struct instance *instance)
+{
+	return instance ? instance_declared(instance).file : NULL;
+}
+
+static bool is_source(const char *shown, const char *source)
+{
+	return source && equal(base_name(shown), base_name(source));
+}
+
 static void check_point(const struct probe_session *s, const struct resolution *resolved,
-			const struct definition *definition, const struct listed_probe *listed)
+			const struct definition *definition, const struct listed_probe *listed,
+			const char *more_tags)
 {
 	struct test *t = s->t;
 	const char *point = name_abbreviate(s->copy, resolved->point.text);
 	const char *raw =
 		pool_printf(t->pool, "%s+%" PRIu64, definition->symbol ?: "", definition->offset);
 	const struct location *location = NULL;
-	const char *tags, *source;
-	bool right = false;
+	const char *tags, *wrong, *key, *source, *caller = NULL;
 	uint64_t address;
+	bool right;
 
 	if (!definition_address(t->pool, s->object, definition, &address))
 		location = location_at(resolved, address);
 	location = location ?: resolved->locations;
-	tags = location_tags(t->pool, s->object, resolved, location);
+	tags = tagged(t, location_tags(t->pool, s->object, resolved, location), more_tags);
 	tags = tagged(t, tags, strchr(listed->point, '+') ? "as-offset" : NULL);
 	tags = tagged(t, tags, strstr(listed->point, ":-") ? "negative-line" : NULL);
-	source = location->instance ? instance_declared(location->instance).file : NULL;
+	wrong = shown_tags(s, resolved, listed->point, address);
+	key = tagged(t, tagged(t, "list.point", tags), wrong);
+	source = source_of(location->instance);
+	/* A line that is inlined from another file may be shown as CALLER+OFFSET. */
+	if (source && !*wrong && !equal(source, source_of(instance_host(location->instance))))
+		caller = source_of(instance_host(location->instance));
 	if (equal(listed->point, raw))
-		fail_as(t, tagged(t, "list.point", tags),
-			"--list shows only a symbol and offset for %s", point);
-	else if (!equal(listed->point, point))
-		fail_as(t, tagged(t, "list.point", tags), "--list shows %s as %s%s", point,
-			listed->point, location_words(t->pool, tags));
-	else if (!listed->source)
-		right = check_as(t, !source, tagged(t, "list.source no-source", tags),
+		right = fail_as(t, key, "--list shows only a symbol and offset for %s", point);
+	else
+		right = check_as(t, caller || equal(listed->point, point), key,
+				 "--list shows %s as %s%s", point, listed->point,
+				 location_words(t->pool, tags));
+	/* A point that is not from the DWARF has no source. */
+	if (listed->source)
+		right &= check_as(
+			t, is_source(listed->source, source) || is_source(listed->source, caller),
+			tagged(t, right ? "list.source" : "list.source beside", tags),
+			"--list gives %s the source %s", point, listed->source);
+	else if (right)
+		right = check_as(t, !source, tagged(t, "list.source none", tags),
 				 "--list gives %s no source%s", point,
 				 location_words(t->pool, tags));
-	else
-		right = check_as(t, source && equal(base_name(listed->source), base_name(source)),
-				 tagged(t, "list.source", tags), "--list gives %s the source %s",
-				 point, listed->source);
 	if (!right)
 		reproduce_point(s, listed->event, resolved->point.text, source);
+}
+
+/* "shortened" if @file is the probed file's path up to a colon. */
+static const char *file_tags(const struct probe_session *s, const char *file)
+{
+	const char *head = pool_printf(s->t->pool, "%s:", file ? name_expand(s->copy, file) : "");
+
+	return starts_with(s->object->path, head) ? "shortened" : NULL;
 }
 
 static bool is_probed_file(const struct probe_session *s, const char *file)
@@ -116,8 +161,9 @@ static void check_event(const struct probe_session *s, const struct list_output 
 	for (const struct listed_probe *at = list->probes; at < list->probes + list->count; at++) {
 		if (!wildcard_match(event, at->event) || shown++ >= defined->count)
 			continue;
-		check_point(s, resolved, &defined->items[shown - 1], at);
-		check_as(t, is_probed_file(s, at->file), "list.file",
+		check_point(s, resolved, &defined->items[shown - 1], at, file_tags(s, at->file));
+		check_as(t, is_probed_file(s, at->file),
+			 tagged(t, "list.file", file_tags(s, at->file)),
 			 "--list puts %s in the file %s", request, at->file ?: "of the kernel");
 		check_as(t, equal(at->arguments, arguments ? arguments + 1 : NULL),
 			 "list.arguments", "--list gives %s the arguments \"%s\"", request,

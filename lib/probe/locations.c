@@ -42,8 +42,8 @@ static void reproduce_mismatch(const struct probe_session *s, const struct resol
 	reproduce(t, recipe);
 }
 
-bool check_definitions(const struct probe_session *s, const struct resolution *resolved,
-		       const struct definitions *defined)
+bool check_definitions_of(const struct probe_session *s, const struct resolution *resolved,
+			  const struct definitions *defined, const char *tags)
 {
 	struct test *t = s->t;
 	const struct mismatches found = compare_definitions(t->pool, s->object, resolved, defined);
@@ -51,7 +51,7 @@ bool check_definitions(const struct probe_session *s, const struct resolution *r
 
 	check_outcome(s, defined->outcome, NULL);
 	for (size_t i = 0; i < found.count; i++) {
-		fail_as(t, found.items[i].key, "%s\n%s",
+		fail_as(t, tagged(t, found.items[i].key, tags), "%s\n%s",
 			name_abbreviate(s->copy, found.items[i].text), diff);
 		if (t->reproducing)
 			reproduce_mismatch(s, resolved, defined, &found.items[i]);
@@ -59,6 +59,37 @@ bool check_definitions(const struct probe_session *s, const struct resolution *r
 	if (!found.count && t->verbose)
 		note(t, "%s\n%s", resolved->point.text, diff);
 	return !found.count && check(t, true, "%s is right", resolved->point.text);
+}
+
+bool check_definitions(const struct probe_session *s, const struct resolution *resolved,
+		       const struct definitions *defined)
+{
+	return check_definitions_of(s, resolved, defined,
+				    command_tags(s, LIST(resolved->point.text)));
+}
+
+void check_all_asked_for(const struct probe_session *s, const struct definitions *defined,
+			 size_t count)
+{
+	for (const struct definitions *first = defined; first < defined + count; first++) {
+		const struct strings lines = split(s->t->pool, first->outcome->out, "\n");
+		struct strings asked = { .pool = lines.pool };
+		struct definition definition;
+		bool seen = false;
+
+		for (const struct definitions *at = defined; at < defined + count; at++) {
+			seen |= at < first && at->outcome == first->outcome;
+			for (size_t i = 0; !seen && at->outcome == first->outcome && i < at->count;
+			     i++)
+				strings_add(&asked, at->items[i].line);
+		}
+		for (size_t i = 0; !seen && i < lines.count; i++)
+			if (!list_has(asked.items, lines.items[i]) &&
+			    definition_parse(lines.pool, lines.items[i], &definition))
+				fail_as(s->t, "event.extra beside",
+					"perf defines an event that is not asked for\n%s",
+					lines.items[i]);
+	}
 }
 
 /* perf must leave the inlined copies alone, and may do so with all of a function that has one. */
@@ -116,6 +147,8 @@ static void check_asked(const struct probe_session *s, const struct asked *asked
 
 	for (size_t i = 0; must(s->t, defined) && i < asked->count; i++)
 		check_definitions(s, asked->points[i], &defined[i]);
+	if (defined)
+		check_all_asked_for(s, defined, asked->count);
 }
 
 static void check_some_exist(const struct probe_session *s, const struct asked *asked)

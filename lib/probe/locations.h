@@ -32,6 +32,12 @@ struct resolution *resolve_all(const struct probe_session *s, const char *const 
 /* Checks what perf made of one point. */
 bool check_definitions(const struct probe_session *s, const struct resolution *resolved,
 		       const struct definitions *defined);
+/* The same with the command_tags() of a command that has another text for the point. */
+bool check_definitions_of(const struct probe_session *s, const struct resolution *resolved,
+			  const struct definitions *defined, const char *tags);
+/* The calls of perf_define() for these @count points have printed no other definition. */
+void check_all_asked_for(const struct probe_session *s, const struct definitions *defined,
+			 size_t count);
 
 /* These write a FUNC:LINE that has code in other ways: FILE:LINE, and FUNC+OFFSET. */
 const char *as_file_line(const struct probe_session *s, const char *point);

@@ -111,6 +111,15 @@ bool reads_events(const char *const *args)
 	       !list_has(args, "-F");
 }
 
+const char *command_tags(const struct probe_session *s, const char *const *args)
+{
+	struct strings all = { .pool = s->t->pool };
+
+	strings_extend(&all, s->options.items);
+	strings_extend(&all, args);
+	return tagged(s->t, request_tags(all.pool, all.items), s->t->tags);
+}
+
 const struct outcome *perf_probe_unchecked(const struct probe_session *s, const char *const *args)
 {
 	struct strings all = { .pool = s->t->pool };
@@ -158,8 +167,9 @@ const struct outcome *perf_probe(const struct probe_session *s, const char *cons
 	if (!s || !must(s->t, outcome))
 		return NULL;
 	check_outcome(s, outcome, NULL);
-	return outcome->status >= 0 || check_perf(s->t, outcome, "perf probe", NULL) ? outcome :
-										       NULL;
+	if (outcome->status < 0)
+		check_perf(s->t, outcome, "perf probe", command_tags(s, args));
+	return outcome->status < 0 ? NULL : outcome;
 }
 
 bool expect_success(const struct probe_session *s, const struct outcome *outcome, const char *key,

@@ -50,6 +50,8 @@ const struct resolution *resolve_existing(const struct probe_session *s, const c
 
 /* Whether perf probe with these @args goes by the kernel's events, and not only by the file. */
 bool reads_events(const char *const *args);
+/* The tags of a command with these @args, and those that the case has set. */
+const char *command_tags(const struct probe_session *s, const char *const *args);
 /* Runs perf probe on the file, with check_outcome(). NULL if perf died, but not if it refused. */
 const struct outcome *perf_probe(const struct probe_session *s, const char *const *args);
 /* Only runs it. NULL, with the error set and no failure, if perf could not be started. */

@@ -86,8 +86,9 @@ static bool has_other_bias(const struct object *object, const char *section)
 
 static bool in_shifted_section(const struct subject *s)
 {
-	return s->object->header.e_type == ET_REL &&
-	       has_other_bias(s->object, object_code_section(s->object, s->address));
+	const char *section = object_code_section(s->object, s->address);
+
+	return section && has_other_bias(s->object, section);
 }
 
 static bool has_cold_part(const struct subject *s)
@@ -120,6 +121,20 @@ static bool has_version_in_symtab(const struct subject *s)
 	for (const struct symbol *const *symbols = symbols_starting(s->pool, s->object, name);
 	     *symbols; symbols++)
 		if (equal((*symbols)->name, name) && (*symbols)->tagged)
+			return true;
+	return false;
+}
+
+static bool has_hidden_versions(const struct subject *s)
+{
+	const char *name = s->resolved->point.function;
+
+	if (!name)
+		return false;
+	name = pool_strndup(s->pool, name, strcspn(name, "@"));
+	for (const struct symbol *const *symbols = symbols_starting(s->pool, s->object, name);
+	     *symbols; symbols++)
+		if (equal((*symbols)->name, name) && (*symbols)->superseded && !(*symbols)->tagged)
 			return true;
 	return false;
 }
@@ -265,13 +280,14 @@ static const struct {
 } location_tests[] = {
 	{ is_at_entry, "at-entry" },
 	{ has_local_entry, "local-entry" },
-	{ in_shifted_section, "section-shifted" },
+	{ in_shifted_section, "other-bias" },
 	{ named_by_symbol, "other-name" },
 	{ name_is_taken, "name-taken" },
 	{ is_demangled, "demangled" },
 	{ named_plainly, "plain-name" },
 	{ is_overloaded, "overloaded" },
 	{ has_version_in_symtab, "symtab-version" },
+	{ has_hidden_versions, "dynamic-version" },
 	{ has_close_neighbour, "near-name" },
 	{ has_no_die, "no-die" },
 	{ has_no_line, "no-decl-line" },
@@ -362,30 +378,36 @@ const char *location_tags(struct pool *pool, struct object *object,
 	return text_string(&tags);
 }
 
-static bool names_file_by_suffix(struct pool *pool, struct object *object,
-				 const struct probe_point *point)
-{
-	const struct instances named = instances_named(pool, object, point->function);
-
-	for (size_t i = 0; i < named.count; i++)
-		if (ends_with(instance_declared(named.items[i]).file ?: "", point->file))
-			return true;
-	return false;
-}
-
 const char *point_tags(struct pool *pool, struct object *object, const struct resolution *resolved)
 {
 	struct text tags = { .pool = pool };
 
 	tag_form(&tags, &resolved->point);
 	tag_if(&tags, true, code_tags[resolved->kind]);
-	tag_if(&tags,
-	       resolved->kind == CODE_NOT_IN_FILE &&
-		       names_file_by_suffix(pool, object, &resolved->point),
-	       "file-suffix");
 	for (size_t i = 0; i < resolved->count; i++)
 		tag_location(&tags, object, resolved, &resolved->locations[i]);
 	tag_file(&tags, object);
+	return text_string(&tags);
+}
+
+const char *request_tags(struct pool *pool, const char *const *args)
+{
+	struct text tags = { .pool = pool };
+
+	tag_if(&tags, list_has(args, "--symfs"), "symfs");
+	tag_if(&tags, list_has(args, "-x") && list_has(args, "-m"), "mixed");
+	for (const char *before = ""; args && *args; before = *args++) {
+		const char *point = pool_strndup(pool, *args, strcspn(*args, " "));
+		const char *arguments = *args + strlen(point);
+
+		if (list_has(LIST("-x", "-m", "-k", "-s", "--symfs"), before))
+			continue;
+		tag_if(&tags, strchr(point, ';') && !strstr(point, "\\;"), "lazy");
+		tag_if(&tags, strpbrk(point, "\\'\"") || *point == '@' || strstr(point, "@*"),
+		       "quoted");
+		tag_if(&tags, strstr(arguments, "->") || strchr(arguments, '.'), "member");
+		tag_if(&tags, strchr(arguments, '['), "element");
+	}
 	return text_string(&tags);
 }
 
@@ -401,7 +423,7 @@ const char *fetch_tags(struct pool *pool, struct object *object)
 	       "eh-frame-type");
 	tag_if(&tags, index->nr_units && dwarf_getelf(object_dwarf(object, &bias)) != object->elf,
 	       "eh-frame-apart");
-	tag_if(&tags, has_other_bias(object, ".stapsdt.base"), "sdt-bias");
+	tag_if(&tags, has_other_bias(object, ".stapsdt.base"), "other-bias");
 	if (index->nr_units)
 		dwarf_cu_info(index->units[0]->die.cu, &version, NULL, NULL, NULL, NULL, NULL,
 			      NULL);
@@ -450,7 +472,7 @@ static const char *words_from(struct pool *pool, const char *tags, const char *f
 	struct text chosen = { .pool = pool };
 
 	for (const struct term *tag = term_find(finding_tags, first); tag <= end; tag++)
-		tag_if(&chosen, key_has(tags, tag->name), tag->name);
+		tag_if(&chosen, key_has_tag(tags, tag->name), tag->name);
 	return tags_text(pool, text_string(&chosen), "; ");
 }
 

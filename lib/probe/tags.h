@@ -14,6 +14,8 @@ const char *location_tags(struct pool *pool, struct object *object,
 			  const struct resolution *resolved, const struct location *location);
 /* Those of all its locations, for a failure of the point as a whole. */
 const char *point_tags(struct pool *pool, struct object *object, const struct resolution *resolved);
+/* What is unusual in the words of a command of perf probe. */
+const char *request_tags(struct pool *pool, const char *const *args);
 /* What is unusual about the file's support for fetching values. */
 const char *fetch_tags(struct pool *pool, struct object *object);
 /* Where @variable is, which is one of @scope or NULL. */

@@ -111,11 +111,11 @@ static void check_shown(const struct view *view, const struct shown_variable *sh
 			match = variable;
 	}
 	if (!named) {
-		fail_as(t,
-			tagged(t,
-			       !known && view->variables.has_unnamed ? "vars.extra unnamed" :
-								       "vars.extra",
-			       view->tags),
+		const char *key =
+			!known && view->variables.has_unnamed ? "vars.extra unnamed" : "vars.extra";
+
+		key = tagged(t, key, known || equal(shown->name, "(null)") ? NULL : "misnamed");
+		fail_as(t, tagged(t, key, view->tags),
 			"%s: -V shows %s, which is not available there%s", view->point, shown->name,
 			words);
 		reproduce_variable(view, shown, NULL);
@@ -151,7 +151,7 @@ static void check_location(const struct view *view, const struct vars_location *
 	}
 }
 
-/* perf counts the offset from the physical function. */
+/* perf counts the offset from the physical function, or from a symbol such as its .cold part. */
 static const struct location *location_of(const struct resolution *resolved,
 					  const struct vars_location *shown, uint64_t *address)
 {
@@ -161,6 +161,14 @@ static const struct location *location_of(const struct resolution *resolved,
 		const struct symbol *symbol =
 			host ? symbol_at(host->unit->object, host->entry) : NULL;
 
+		for (size_t j = 0; host && j < at->count; j++) {
+			const struct symbol *part = symbol_at(host->unit->object, at->addresses[j]);
+
+			*address = at->addresses[j];
+			if (part && equal(part->name, shown->function) &&
+			    part->address + shown->offset == *address)
+				return at;
+		}
 		if (!host || !equal(host->name, shown->function))
 			continue;
 		*address = host->entry + shown->offset;

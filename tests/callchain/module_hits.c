@@ -22,6 +22,8 @@ struct subject {
 	const char *fetch;
 	/* Return probes change the stack, so they are recorded apart from the rest. */
 	bool returns;
+	/* For a refusal. */
+	const char *tags;
 };
 
 static const struct subject subjects[] = {
@@ -31,13 +33,14 @@ static const struct subject subjects[] = {
 	{ "line_conditional", .point = "kfix_leaf:5" },
 	{ "inline", .point = "kfix_inlined" },
 	{ "inline_line", .point = "kfix_inlined:5" },
-	{ "inline_scattered", .point = "kfix_scattered" },
+	{ "inline_scattered", .point = "kfix_scattered", .tags = "init-code" },
 	{ "clone_isra", .point = "kfix_isra", .fetch = "value" },
 	{ "clone_constprop", .point = "kfix_constprop" },
 	{ "clone_line", .point = "kfix_isra:5" },
 	{ "return", .point = "kfix_middle%return", .fetch = "$retval", .returns = true },
 	{ "return_nested", .point = "kfix_leaf%return", .fetch = "$retval", .returns = true },
-	{ "return_clone", .point = "kfix_isra%return", .fetch = "$retval", .returns = true },
+	{ "return_clone", .point = "kfix_isra%return", .fetch = "$retval", .returns = true,
+	  .tags = "no-symbol" },
 	{ "beneath_return", .point = "kfix_constprop:3", .returns = true },
 };
 
@@ -115,7 +118,7 @@ static bool is_added(struct test *t, const struct probe_set *set, const struct s
 	if (added && !check_perf(t, added, "perf probe", NULL))
 		return false;
 	if (added && added->status)
-		return fail_as(t, set->count ? "probe.refused" : "perf.failed",
+		return fail_as(t, set->count ? tagged(t, "probe.refused", s->tags) : "perf.failed",
 			       "perf probe refused %s: %s", s->point, added->err);
 	return check_as(t, set->of[s - subjects], "sample.missing", "there is no event for %s",
 			s->point);

@@ -48,8 +48,10 @@ static bool look_up_point(struct subject *sub)
 	const struct resolution *resolved;
 
 	sub->tags = fetch_tags(t->pool, sub->s->object);
-	if (*point == '%')
+	if (*point == '%') {
+		sub->tags = tagged(t, sub->tags, "marker");
 		return true;
+	}
 	resolved = resolve_existing(sub->s, point);
 	if (!resolved)
 		return false;
@@ -90,6 +92,7 @@ static const char *value_tags(const struct subject *sub, const struct reported_v
 		tags = tagged(t, tags,
 			      variable_tags(t->pool, &sub->scopes[i],
 					    variable_named(&sub->scopes[i], value->variable)));
+	tags = tagged(t, tags, request_tags(t->pool, LIST(tagged(t, "", value->fetch))));
 	return tagged(t, tags, value->constant ? "constant" : NULL);
 }
 
@@ -199,12 +202,27 @@ static void check_value(const struct subject *sub, const struct reported_value *
 		reproduce_value(t, value);
 }
 
+/* perf trace shows the probe's own addresses too. */
+static void check_fields(const struct subject *sub, const struct value_hit *hit,
+			 const struct fetched *sample)
+{
+	for (const struct field *at = sample->fields; at < sample->fields + sample->count; at++) {
+		bool asked = starts_with(at->name, "__probe_");
+
+		for (size_t i = 0; i < hit->count; i++)
+			asked |= equal(hit->values[i].name, at->name) &&
+				 field_value(sample, at->name) == at->value;
+		check_as(sub->t, asked, tagged(sub->t, "arg.extra beside", sub->tags),
+			 "the sample has the argument %s, which is not asked for", at->name);
+	}
+}
+
 static void check_samples(const struct subject *sub)
 {
 	const struct topic_probe *probe = sub->probe;
 	const char *kind = probe->nr_samples > probe->hits.count ? "probe.hits too-many" :
 			   probe->nr_samples			 ? "probe.hits" :
-								   "probe.hits never-hit";
+								   "probe.hits none";
 	struct test *t = sub->t;
 
 	if (!check_as(t, probe->nr_samples == probe->hits.count, tagged(t, kind, sub->tags),
@@ -222,6 +240,7 @@ static void check_samples(const struct subject *sub)
 		for (const struct reported_value *at = hit->values; at < hit->values + hit->count;
 		     at++)
 			check_value(sub, at, field_value(&probe->samples[i], at->name));
+		check_fields(sub, hit, &probe->samples[i]);
 	}
 }
 

@@ -7,7 +7,37 @@ struct counted {
 	const struct resolution *resolved;
 	const char *event;
 	size_t right;
+	/* If perf has missed copies: the count of those that it has probed, or 0 if unknown. */
+	size_t reached;
 };
+
+/* The count of FUNC@FILE, if all the probes that are @added to FUNC are in that file. */
+static size_t count_in_file(const struct probe_session *s, const struct self_report *report,
+			    const struct resolution *resolved, const struct definitions *added)
+{
+	struct pool *pool = s->t->pool;
+	const char *point = NULL;
+	uint64_t address;
+
+	for (size_t i = 0; resolved->point.function && i < added->count; i++) {
+		const struct location *location = NULL;
+		const char *own;
+
+		if (!definition_address(pool, s->object, &added->items[i], &address))
+			location = location_at(resolved, address);
+		if (!location || !location->instance)
+			return 0;
+		own = pool_printf(pool, "%s@%s", resolved->point.function,
+				  base_name(instance_declared(location->instance).file ?: ""));
+		if (point && !equal(point, own))
+			return 0;
+		point = own;
+	}
+	for (size_t i = 0; point && i < report->count; i++)
+		if (equal(reported(&report->lines[i], "point"), point))
+			return reported_number(&report->lines[i], "hits");
+	return 0;
+}
 
 static bool add_counted(const struct probe_session *s, const struct self_report *report,
 			const char *glob, size_t number, struct counted *counted)
@@ -31,7 +61,8 @@ static bool add_counted(const struct probe_session *s, const struct self_report 
 		return false;
 	*counted = (struct counted){ resolve_point(s, point),
 				     name_expand(s->copy, event_of(s, added->items)),
-				     reported_number(line, "hits") };
+				     reported_number(line, "hits"), 0 };
+	counted->reached = count_in_file(s, report, counted->resolved, added);
 	/* A counted line is in one function and in no loop, so each pass meets all its probes. */
 	if (counted->resolved->point.form == POINT_LINE)
 		counted->right *= added->count;
@@ -59,6 +90,10 @@ static void check_hits(const struct probe_session *s, const struct counted *coun
 	}
 	check_as(t, !early, tagged(t, "probe.type", tags),
 		 "%s: fired inside the function, not on its return", point->text);
+	if (hits != counted->right && counted->reached)
+		check_as(t, hits == counted->reached, tagged(t, "probe.hits beside", tags),
+			 "%s: %zu hits where the program counted %zu in the probed copies",
+			 point->text, hits, counted->reached);
 	if (!check_as(t, hits == counted->right,
 		      tagged(t, hits < counted->right ? "probe.hits too-few" : "probe.hits", tags),
 		      "%s: %zu hits where the program counted %zu%s", point->text, hits,

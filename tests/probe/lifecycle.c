@@ -187,12 +187,14 @@ static void refused_one_place_of_two(struct test *t)
 	expect_refused(s, LIST("-a", "walk_TAG", "-a", "absent_TAG"));
 }
 
+/* Nothing promises that several events are added all or none. */
 static void refused_one_event_of_two(struct test *t)
 {
 	const struct probe_session *s = probe_copy(t, "names", "");
 
 	expect_events(s, LIST("TAG:a1_TAG=walk_TAG $stack"), EVENTS(a1));
-	expect_refused(s, LIST("-a", "aside_TAG", "-a", "walk_TAG %absent"));
+	expect_refused_midway(s, LIST("-a", "aside_TAG", "-a", "walk_TAG %absent"),
+			      EVENTS(a1, { .name = "probe_TAG:aside_TAG" }));
 }
 
 const struct test_case cases[] = {

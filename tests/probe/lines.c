@@ -54,7 +54,7 @@ static void expect_part(const struct probe_session *s, const struct line_output 
 	}
 }
 
-/* Each way to ask for some lines gives those lines of the whole, which the case "loop" checks. */
+/* Each way to ask for some lines gives those lines of the whole. */
 static void ranges_agree(struct test *t)
 {
 	const struct probe_session *s = probe_fixture(t, "place");
@@ -65,6 +65,7 @@ static void ranges_agree(struct test *t)
 	if (!walk || !show_lines(s, "walk", point_tags(t->pool, s->object, walk), &whole) ||
 	    !check_as(t, whole.count > 7, "line.text", "-L shows too little of walk"))
 		return;
+	expect_lines(s, "walk");
 	expect_part(s, &whole, "walk:4-6", 3, false);
 	expect_part(s, &whole, "walk:4+3", 3, false);
 	expect_part(s, &whole, "walk:4+1", 1, false);

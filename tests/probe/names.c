@@ -93,7 +93,8 @@ static void given_underscore(struct test *t)
 {
 	const struct probe_session *s = probe_copy(t, "names", "");
 
-	expect_events(s, LIST("-D", "_one=walk_TAG"), EVENTS({ .name = "probe_TAG:_one" }));
+	expect_events(s, LIST("-D", "_one=walk_TAG"),
+		      EVENTS({ "probe_TAG:_one", .at = LIST("walk_TAG") }));
 }
 
 static void malformed(struct test *t)
@@ -132,6 +133,7 @@ static void duplicate_line(struct test *t)
 		      EVENTS(line_3, line_4, { .name = "probe_TAG:walk_TAG_L3_1" }));
 }
 
+/* The manual does not say where the number goes, or that __return stays. */
 static void duplicate_return(struct test *t)
 {
 	const struct probe_session *s = probe_copy(t, "names", "");
@@ -142,7 +144,8 @@ static void duplicate_return(struct test *t)
 	expect_events(s, LIST("-f", "walk_TAG%return"),
 		      EVENTS(walk, walk_return,
 			     { "probe_TAG:walk_TAG__return_1",
-			       .or_name = "probe_TAG:walk_TAG_1__return", .at_return = true }));
+			       .or_name = "probe_TAG:walk_TAG_1__return probe_TAG:walk_TAG_1",
+			       .at_return = true }));
 }
 
 /* The kernel would take the second place as one more probe of the first event. */
@@ -196,7 +199,10 @@ static const struct outcome *record_event(const struct probe_session *s, const c
 	return seen ? seen->recorded : NULL;
 }
 
-/* If "-D NAME=main" takes the row's name, then "perf record -e GROUP:NAME" must take it too. */
+/*
+ * If "-D NAME=main" takes the row's name, then "perf record -e GROUP:NAME" must take it too. But
+ * there a letter is a modifier, so for such a name a wildcard will do.
+ */
 static void can_be_recorded(struct test *t)
 {
 	const struct probe_session *s = probe_copy(t, "names", "");
@@ -205,10 +211,13 @@ static void can_be_recorded(struct test *t)
 	const struct probe *probe;
 
 	if (!expect_events(s, LIST("-D", "step_L2_1=main"),
-			   EVENTS({ .name = "probe_TAG:step_L2_1" })))
+			   EVENTS({ "probe_TAG:step_L2_1", .at = LIST("main") })))
 		return;
 	outcome = perf_probe(s, LIST("-D", pool_printf(t->pool, "%s=main", name)));
-	if (!outcome || outcome->status)
+	if (!outcome || outcome->status ||
+	    !check_printed(
+		    s, outcome, outcome->out,
+		    EVENTS({ pool_printf(t->pool, "probe_TAG:%s", name), .at = LIST("main") })))
 		return;
 	/* Such a name may be anybody's, and perf would refuse it then. So we add the event. */
 	probe = test_probe_function(t, name, s->copy->path, "main", false);
@@ -219,7 +228,8 @@ static void can_be_recorded(struct test *t)
 	     !perf_succeeded(t, record_event(s, pool_printf(t->pool, "%s*", probe->event)),
 			     "perf record")))
 		return;
-	if (!check_as(t, !outcome->status, "event.unparsable",
+	if (!check_as(t, !outcome->status || !name[1],
+		      equal(name, "cycles") ? "event.unparsable special-name" : "event.unparsable",
 		      "perf probe takes the name %s, but perf record cannot parse it\n%s", name,
 		      outcome->err))
 		reproduce(t, (struct recipe){ outcome, .right = "a recording",

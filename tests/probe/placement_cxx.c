@@ -155,6 +155,7 @@ static void punctuated_names(struct test *t)
 {
 	const struct probe_session *s = probe_copy(t, "methods", "");
 
+	t->tags = "special-name";
 	expect_events(s, LIST("-D", "shunt<char>", "-D", "shunt<i*", "-D", "operator\\+\\="),
 		      EVENTS({ .name = "probe_TAG:shunt_char_" },
 			     { .name = "probe_TAG:shunt_int_" },
@@ -165,6 +166,7 @@ static void demangled_names(struct test *t)
 {
 	const struct probe_session *s = probe_copy(t, "methods_bare", "");
 
+	t->tags = "special-name";
 	expect_events(s, LIST("-D", "*Wagon*load*"),
 		      EVENTS({ "probe_TAG:rail_Wagon_load",
 			       .or_name = "probe_TAG:rail_Wagon_load_int_" }));

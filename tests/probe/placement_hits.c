@@ -53,7 +53,8 @@ static void instruction_stays_whole(struct test *t)
 		return;
 	request = pool_printf(t->pool, "TAG:TAG=constant+%zu",
 			      offset_inside_instruction(s->object, function));
-	if (!expect_events(s, LIST("-D", "TAG:TAG=constant+0"), EVENTS({ .name = "TAG:TAG" })) ||
+	if (!expect_events(s, LIST("-D", "TAG:TAG=constant+0"),
+			   EVENTS({ "TAG:TAG", .at = LIST("constant") })) ||
 	    !expect_events_or_refusal(s, LIST(request), EVENTS({ .name = "TAG:TAG" })))
 		return;
 	options.probes = PROBES(probe_find(t->pool, s->copy->name, s->copy->name));

@@ -52,7 +52,6 @@ static void named_version(struct test *t)
 static const char libraries[] = "gcc-O2 gcc-O2-lld-dwarf4 stripped buildid";
 
 const struct test_case cases[] = {
-	/* lld 14 leaves the .eh_frame_hdr of this layout unsorted. */
 	{ "far", in_program, LIST("faraway", "faraway:3", "faraway%return", "constant"),
 	  .needs = NEED_PERF_DWARF, .builds = "gcc-O0-nopie-dwarf4 gcc-O2" },
 	{ "discarded", discarded, .needs = NEED_PERF_DWARF,

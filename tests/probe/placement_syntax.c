@@ -58,14 +58,14 @@ static void lazy(struct test *t)
 	expect_meanings(probe_fixture(t, "place"), meanings);
 }
 
+/* The manual makes + special, so without its backslash the pattern may be refused. */
 static void lazy_in_file_with_plus(struct test *t)
 {
-	const struct meaning meanings[] = {
-		{ "place.c;*total+=i*", LIST("walk:8") },
-		{},
-	};
+	const struct probe_session *s = probe_fixture(t, "place");
+	const struct wanted_event *line = EVENTS({ "*:e*", .at = LIST("walk:8") });
 
-	expect_meanings(probe_fixture(t, "place"), meanings);
+	expect_events(s, LIST("-D", "e=place.c;*total\\+=i*"), line);
+	expect_events_or_refusal(s, LIST("-D", "e=place.c;*total+=i*"), line);
 }
 
 static void lazy_nested(struct test *t)
@@ -113,12 +113,15 @@ static void lazy_call(struct test *t)
 		      EVENTS({ "*:e", .at = LIST("in_loop:3") }));
 }
 
-/* With expect_only_first(), -D accepts the first text, and refuses each of the others. */
 static void lazy_no_match(struct test *t)
 {
-	expect_only_first(probe_fixture(t, "place"), "-D", LIST("walk;*sink*", "walk;*absent*"));
+	const struct probe_session *s = probe_fixture(t, "place");
+
+	if (expect_events(s, LIST("-D", "walk;*sink+=i*"), EVENTS({ "*", .at = LIST("walk:7") })))
+		expect_refused(s, LIST("-D", "walk;*absent*"));
 }
 
+/* With expect_only_first(), -D accepts the first text, and refuses each of the others. */
 static void malformed(struct test *t)
 {
 	expect_only_first(probe_fixture(t, "place"), "-D",
