@@ -6,4 +6,7 @@ bench: all $(OUT)/self/resolve
 	@status=0; for script in $(BENCHES); do \
 		BUILD=$(call quote,$(abspath $(OUT))) sh $$script || status=1; done; exit $$status
 
-.PHONY: bench
+profile: all
+	@bench/profile.py $(OUT) $(ARGS)
+
+.PHONY: bench profile

@@ -24,6 +24,7 @@ static int plan_everything(struct plan *plan, const struct options *options)
 	const char *list = file_read(pool, suite_file(pool, "programs"), NULL);
 	const char *dir = file_exists(suite_file(pool, "settings")) ? "" : "tests/";
 	const struct strings names = split(pool, list ? list : "", "\n");
+	struct strings paths = { .pool = pool };
 
 	plan->unlisted.pool = pool;
 	for (size_t i = 0; i < names.count; i++) {
@@ -31,11 +32,10 @@ static int plan_everything(struct plan *plan, const struct options *options)
 
 		if (!is_wanted(name, options))
 			strings_add(&plan->unlisted, name);
-		else if (plan_add_program(plan,
-					  suite_file(pool, pool_printf(pool, "%s%s", dir, name))))
-			return -1;
+		else
+			strings_add(&paths, suite_file(pool, pool_printf(pool, "%s%s", dir, name)));
 	}
-	return list ? 0 : -1;
+	return list ? plan_add_programs(plan, &paths) : -1;
 }
 
 int main(int argc, char **argv)

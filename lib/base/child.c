@@ -91,24 +91,54 @@ static int set_up(const struct command *command, int out, int err)
 	       dup2(out, STDOUT_FILENO) < 0 || dup2(err, STDERR_FILENO) < 0;
 }
 
-/* Between fork and exec, where only async-signal-safe calls are allowed. */
-static _Noreturn void become(const struct command *command, const char *path,
-			     const char *const *env, int gate, int out, int err)
+/* What a child needs up to its exec. */
+struct launch {
+	const struct command *command;
+	const char *path, *const *env;
+	pid_t parent;
+	int gate, out, err;
+	bool held;
+};
+
+/* It may make only async-signal-safe calls, and may share our memory. All signals are blocked. */
+static _Noreturn void become(const struct launch *launch)
 {
+	const struct command *command = launch->command;
 	sigset_t blocked;
 	char go;
 	int cause;
 
+	if (prctl(PR_SET_PDEATHSIG, SIGKILL) || getppid() != launch->parent)
+		_exit(127);
 	for (int number = 1; number < NSIG; number++)
 		signal(number, SIG_DFL);
 	sigemptyset(&blocked);
 	sigprocmask(SIG_SETMASK, &blocked, NULL);
-	if (!set_up(command, out, err) && !(command->dir && chdir(command->dir)) &&
-	    read(gate, &go, 1) == 1)
-		execve(path, (char *const *)command->argv, (char *const *)env);
+	if (!set_up(command, launch->out, launch->err) && !(command->dir && chdir(command->dir)) &&
+	    (!launch->held || read(launch->gate, &go, 1) == 1))
+		execve(launch->path, (char *const *)command->argv, (char *const *)launch->env);
 	cause = errno;
-	send(gate, &cause, sizeof(cause), MSG_NOSIGNAL);
+	send(launch->gate, &cause, sizeof(cause), MSG_NOSIGNAL);
 	_exit(127);
+}
+
+/*
+ * A fork copies our page tables, and we then fault on each page that we write. So a child that need
+ * not wait borrows our memory up to its exec, as that of posix_spawn() does.
+ */
+static pid_t create(const struct launch *launch)
+{
+	sigset_t all, before;
+	pid_t pid;
+
+	sigfillset(&all);
+	pthread_sigmask(SIG_SETMASK, &all, &before);
+	/* NOLINTNEXTLINE(clang-analyzer-security.insecureAPI.vfork): become() is fit for it */
+	pid = launch->held ? fork() : vfork();
+	if (!pid)
+		become(launch); /* NOLINT(clang-analyzer-unix.Vfork) */
+	pthread_sigmask(SIG_SETMASK, &before, NULL);
+	return pid;
 }
 
 /* Ends what is left of the child and of its process group, and returns its status. */
@@ -132,24 +162,19 @@ static void release(void *arg)
 		reap(child);
 }
 
-struct child *child_start(struct pool *pool, const struct command *command)
+static struct child *start(struct pool *pool, const struct command *command, bool held)
 {
 	const char *path = program_find(pool, command->argv[0]);
 	const char *const *env = environment(pool, command->env);
 	struct pool *own = pool_new(pool), *theirs = pool_new(NULL);
 	struct child *child = pool_alloc(own, sizeof(*child));
 	int gate[2] = { -1, -1 }, out[2] = { -1, -1 }, err[2] = { -1, -1 };
-	const pid_t parent = getpid();
 
 	*child = (struct child){ .pool = pool, .own = own, .command = *command, .pid = -1 };
 	if (path && !socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, gate) &&
 	    !pipe2(out, O_CLOEXEC) && !pipe2(err, O_CLOEXEC))
-		child->pid = fork();
-	if (!child->pid) {
-		if (prctl(PR_SET_PDEATHSIG, SIGKILL) || getppid() != parent)
-			_exit(127);
-		become(command, path, env, gate[1], out[1], err[1]);
-	}
+		child->pid = create(&(struct launch){ command, path, env, getpid(), gate[1], out[1],
+						      err[1], held });
 	if (child->pid > 0) {
 		pool_defer(own, release, child);
 		child->pidfd = pool_fd(own, (int)syscall(SYS_pidfd_open, child->pid, 0));
@@ -164,6 +189,16 @@ struct child *child_start(struct pool *pool, const struct command *command)
 	pool_fd(theirs, err[1]);
 	pool_free(theirs);
 	return child->pid < 0 || child->pidfd < 0 ? NULL : child;
+}
+
+struct child *child_start(struct pool *pool, const struct command *command)
+{
+	return start(pool, command, true);
+}
+
+struct child *child_spawn(struct pool *pool, const struct command *command)
+{
+	return start(pool, command, false);
 }
 
 pid_t child_pid(const struct child *child)
@@ -271,7 +306,7 @@ const struct outcome *child_finish(struct child *child)
 
 const struct outcome *child_run(struct pool *pool, const struct command *command)
 {
-	struct child *child = child_start(pool, command);
+	struct child *child = child_spawn(pool, command);
 
 	return child ? child_finish(child) : NULL;
 }

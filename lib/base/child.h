@@ -47,13 +47,16 @@ struct child;
 
 /* Forks, but holds the child before its exec until child_finish(). */
 struct child *child_start(struct pool *pool, const struct command *command);
+/* The same for one that runs at once, which costs less. */
+struct child *child_spawn(struct pool *pool, const struct command *command);
 pid_t child_pid(const struct child *child);
 /* Lets it run beside us. */
 void child_release(struct child *child);
 /* Lets it run and waits for it. NULL only if it could not be run. */
 const struct outcome *child_finish(struct child *child);
 
-/* Both steps in one. Threads may call it at the same time, each with its own pool. */
+/* child_spawn() and child_finish(). Threads may call it at the same time, each with its own pool.
+ */
 const struct outcome *child_run(struct pool *pool, const struct command *command);
 /* 0 if it exited with status 0; otherwise an error that says how @who ended and what it said. */
 int outcome_check(const struct outcome *outcome, const char *who);

@@ -2,19 +2,13 @@
 #include "record/module.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <libkmod.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/file.h>
 #include <sys/utsname.h>
 
 #include "base/file.h"
-#include "base/lock.h"
-#include "record/kprobe.h"
-#include "record/tracefs.h"
-
-#define SYSFS "/sys/module/" MODULE_NAME
+#include "base/text.h"
 
 static void release_context(void *context)
 {
@@ -26,7 +20,7 @@ static void release_module(void *module)
 	kmod_module_unref(module);
 }
 
-/* The module in the file @path, or with none, the one of our name. modprobe.d has no say. */
+/* The module in the file @path. modprobe.d has no say. */
 static struct kmod_module *find(struct pool *pool, const char *path)
 {
 	struct kmod_ctx *context = kmod_new(NULL, (const char *const[]){ NULL });
@@ -36,63 +30,14 @@ static struct kmod_module *find(struct pool *pool, const char *path)
 	if (context) {
 		pool_defer(pool, release_context, context);
 		kmod_set_log_priority(context, 0);
-		err = path ? kmod_module_new_from_path(context, path, &module) :
-			     kmod_module_new_from_name(context, MODULE_NAME, &module);
+		err = kmod_module_new_from_path(context, path, &module);
 	}
 	if (err) {
-		error_set(-err, "cannot find %s", path ?: MODULE_NAME);
+		error_set(-err, "cannot find %s", path);
 		return NULL;
 	}
 	pool_defer(pool, release_module, module);
 	return module;
-}
-
-/* KPROBE_EVENTS is one inode in every namespace, and a lock on it ends with its holder. */
-static int take_turn(struct pool *pool, int flags)
-{
-	const int fd = pool_fd(pool, open(KPROBE_EVENTS, O_RDONLY | O_CLOEXEC));
-
-	if (fd < 0)
-		return error_set(errno, "cannot open " KPROBE_EVENTS);
-	return lock_take(fd, LOCK_EX | flags, KPROBE_EVENTS);
-}
-
-int module_remove(struct pool *pool)
-{
-	struct kmod_module *module = find(pool, NULL);
-	const int err = module ? -kmod_module_remove_module(module, 0) : 0;
-
-	return !module ? -1 : err ? error_set(err, "cannot unload " MODULE_NAME) : 0;
-}
-
-/* For the holder of the turn. */
-static int unload_ours(struct pool *pool)
-{
-	if (!equal(file_read(pool, SYSFS "/parameters/sweep", NULL), "Y\n"))
-		return 0;
-	return kprobes_delete_in(MODULE_NAME) ?: module_remove(pool);
-}
-
-static void unload(void *unused __attribute__((unused)))
-{
-	struct pool *pool = pool_new(NULL);
-
-	/* If this fails, so does the sweep that follows every batch, and that is reported. */
-	unload_ours(pool);
-	pool_free(pool);
-}
-
-int module_sweep(void)
-{
-	struct pool *pool;
-	int ret;
-
-	if (!file_exists(SYSFS))
-		return 0;
-	pool = pool_new(NULL);
-	ret = take_turn(pool, LOCK_NB) ? 0 : unload_ours(pool);
-	pool_free(pool);
-	return ret;
 }
 
 /* With CONFIG_MODVERSIONS the kernel does not compare releases, and might take the module. */
@@ -130,11 +75,9 @@ static int insert(struct pool *pool, const char *path)
 {
 	const struct kmod_module *module = find(pool, path);
 
-	if (!module || check_release(module) || take_turn(pool, 0) || unload_ours(pool) ||
-	    module_insert(pool, path))
+	if (!module || check_release(module) || module_take_turn(pool))
 		return -1;
-	pool_defer(pool, unload, NULL);
-	return 0;
+	return module_insert(pool, path);
 }
 
 static int place_symbol(struct pool *pool, struct module *module, const struct symbol *symbol)
@@ -148,7 +91,7 @@ static int place_symbol(struct pool *pool, struct module *module, const struct s
 		return 0;
 	if (!gelf_getshdr(object_section(module->object, section), &header))
 		return error_set(0, "cannot read %s: %s", section, elf_errmsg(-1));
-	text = file_read(pool, pool_printf(pool, SYSFS "/sections/%s", section), NULL);
+	text = file_read(pool, pool_printf(pool, MODULE_SYSFS "/sections/%s", section), NULL);
 	if (!text)
 		return -1;
 	base = strtoull(text, NULL, 16);

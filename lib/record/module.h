@@ -9,6 +9,7 @@
 #include "binary/symbols.h"
 
 #define MODULE_NAME "probetest_kmod"
+#define MODULE_SYSFS "/sys/module/" MODULE_NAME
 
 /* A function of the loaded module. */
 struct loaded_symbol {
@@ -30,8 +31,10 @@ struct module {
  *   EPERM    the kernel takes no such module	EACCES  the kernel hides its addresses
  */
 const struct module *module_load(struct pool *pool, struct object *object);
+/* The part of that which waits, and which unloads a copy of ours now and when @pool is freed. */
+int module_take_turn(struct pool *pool);
 /* For whoever has it loaded: these take it out and put it back, and leave its kprobes defined. */
-int module_remove(struct pool *pool);
+int module_remove(void);
 int module_insert(struct pool *pool, const char *path);
 /* Unloads a copy whose loader has died. Like every unloading, it deletes the kprobes on it. */
 int module_sweep(void);

@@ -7,6 +7,8 @@
 #include "base/child.h"
 #include "harness/protocol.h"
 
+#define LISTING_AT_ONCE 16
+
 struct planned *plan_add(struct plan *plan, const char *program, const char *name,
 			 const char *subject, const char *batch)
 {
@@ -29,10 +31,8 @@ bool plan_needs_perf(const struct plan *plan)
 	return false;
 }
 
-int plan_add_program(struct plan *plan, const char *path)
+static int add_listed(struct plan *plan, const char *path, const struct outcome *outcome)
 {
-	const struct outcome *outcome =
-		child_run(plan->pool, &(struct command){ .argv = LIST(path, BATCHES_OPTION) });
 	struct strings lines;
 
 	if (outcome_check(outcome, path))
@@ -49,6 +49,27 @@ int plan_add_program(struct plan *plan, const char *path)
 		c->row = row;
 	}
 	return lines.count ? 0 : error_set(0, "%s has no cases", path);
+}
+
+int plan_add_programs(struct plan *plan, const struct strings *paths)
+{
+	struct child **children = pool_alloc(plan->pool, paths->count * sizeof(*children));
+	size_t started = 0;
+
+	for (size_t i = 0; i < paths->count; i++) {
+		for (; started < paths->count && started < i + LISTING_AT_ONCE; started++) {
+			const char *const *argv = LIST(paths->items[started], BATCHES_OPTION);
+			const struct command command = { .argv = pool_copy(plan->pool, argv,
+									   3 * sizeof(*argv)) };
+
+			children[started] = child_spawn(plan->pool, &command);
+			if (!children[started])
+				return -1;
+		}
+		if (add_listed(plan, paths->items[i], child_finish(children[i])))
+			return -1;
+	}
+	return 0;
 }
 
 bool same_batch(const struct planned *a, const struct planned *b)
@@ -83,7 +104,10 @@ const char *plan_glob(const struct plan *plan, const char *filter)
 
 bool filter_may_select(const char *filter, const char *program)
 {
-	return !strncmp(filter, program, strcspn(filter, ".*?[\\"));
+	const size_t len = strcspn(filter, ".*?[\\");
+
+	return !strncmp(filter, program, len) &&
+	       (!program[len] || (filter[len] && filter[len] != '.'));
 }
 
 bool plan_may_lack(const struct plan *plan, const char *filter)

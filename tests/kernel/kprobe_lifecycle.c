@@ -100,7 +100,7 @@ static void reload(struct test *t)
 	struct counted_kprobe before = { 0 }, meanwhile = { 0 }, init = { 0 };
 
 	if (!module || !counted_define(t, &before, "p", "kfix_nest") ||
-	    !counted_enable(t, &before) || !run_subjects(t) || !must(t, !module_remove(t->pool)))
+	    !counted_enable(t, &before) || !run_subjects(t) || !must(t, !module_remove()))
 		return;
 	if (counted_define(t, &meanwhile, "r8", "kfix_nest") && counted_enable(t, &meanwhile) &&
 	    counted_define(t, &init, "p", "subjects_start") && counted_enable(t, &init) &&
