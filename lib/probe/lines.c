@@ -187,36 +187,54 @@ static void check_lines(struct function_lines *f)
 	define_and_check(f, offered.items, offered.count);
 }
 
-static void compare_line(const struct function_lines *f, unsigned int line, bool by_file)
+static void compare_line(const struct function_lines *f, unsigned int line, bool by_file,
+			 const char *more_tags)
 {
 	struct test *t = f->t;
 	const struct resolution *resolved =
 		resolve_point(f->s, pool_printf(t->pool, "%s:%u", f->name, line));
 	const char *tags;
 
-	if (!resolved || by_file == line_is_probeable(&f->whole, line))
+	if (!resolved || by_file == line_is_probeable(&f->whole, line) ||
+	    is_start_of_inlined(resolved))
 		return;
-	tags = point_tags(t->pool, f->s->object, resolved);
+	tags = tagged(t, point_tags(t->pool, f->s->object, resolved), more_tags);
 	fail_as(t, tagged(t, by_file ? "line.by-file-only" : "line.by-function-only", tags),
 		"%s: -L offers the line only when asked by %s%s", resolved->point.text,
 		by_file ? "file" : "function", location_words(t->pool, tags));
 	reproduce_offer(f, line);
 }
 
+/* See docs/workarounds.md. */
+static bool takes_ranges(const struct function_lines *f)
+{
+	const struct outcome *outcome =
+		perf_probe_unchecked(f->s, LIST("-L", pool_printf(f->t->pool, "%s:0", f->name)));
+
+	return !outcome || outcome->status <= 0;
+}
+
 /* Asked for by file and line numbers, the body's lines are the same ones. */
 static void check_by_file(const struct function_lines *f)
 {
 	const unsigned int first = f->declared.line, last = function_last_line(f->function);
-	const char *range = pool_printf(f->t->pool, "%s:%u-%u", base_name(f->declared.file),
-					first + 1, first + last);
+	const char *range = base_name(f->declared.file);
+	const bool in_part = takes_ranges(f);
 	struct line_output by_file = { 0 };
 
+	if (in_part)
+		range = pool_printf(f->t->pool, "%s:%u-%u", range, first + 1, first + last);
 	if (!show_lines(f->s, range, f->tags, &by_file))
 		return;
-	check_as(f->t, by_file.count == last && by_file.lines && by_file.lines->number == first + 1,
-		 tagged(f->t, "line.text range", f->tags), "%s: -L shows another range", range);
+	if (in_part)
+		check_as(f->t,
+			 by_file.count == last && by_file.lines &&
+				 by_file.lines->number == first + 1,
+			 tagged(f->t, "line.text range", f->tags), "%s: -L shows another range",
+			 range);
 	for (unsigned int line = 1; line <= last; line++)
-		compare_line(f, line, line_is_probeable(&by_file, first + line));
+		compare_line(f, line, line_is_probeable(&by_file, first + line),
+			     in_part ? NULL : "beside");
 }
 
 static bool show_whole(struct function_lines *f, const struct probe_session *s, const char *name)

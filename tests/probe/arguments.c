@@ -206,6 +206,8 @@ static void check_value(const struct subject *sub, const struct reported_value *
 static void check_fields(const struct subject *sub, const struct value_hit *hit,
 			 const struct fetched *sample)
 {
+	struct text shown = { .pool = sub->t->pool };
+
 	for (const struct field *at = sample->fields; at < sample->fields + sample->count; at++) {
 		bool asked = starts_with(at->name, "__probe_");
 
@@ -214,7 +216,9 @@ static void check_fields(const struct subject *sub, const struct value_hit *hit,
 				 field_value(sample, at->name) == at->value;
 		check_as(sub->t, asked, tagged(sub->t, "arg.extra beside", sub->tags),
 			 "the sample has the argument %s, which is not asked for", at->name);
+		text_printf(&shown, " %s=%s", at->name, at->value);
 	}
+	note(sub->t, "a sample has:%s", text_string(&shown));
 }
 
 static void check_samples(const struct subject *sub)

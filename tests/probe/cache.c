@@ -126,7 +126,7 @@ static void lazy_request(struct test *t)
 
 	if (cache_entry_and_return(s))
 		expect_events(s, LIST("-D", "walk_TAG;sink^=1;"),
-			      EVENTS({ "*", .at = LIST("walk_TAG:3") }));
+			      EVENTS({ "probe_TAG:walk_TAG", .at = LIST("walk_TAG:3") }));
 }
 
 /*

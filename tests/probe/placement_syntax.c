@@ -117,7 +117,8 @@ static void lazy_no_match(struct test *t)
 {
 	const struct probe_session *s = probe_fixture(t, "place");
 
-	if (expect_events(s, LIST("-D", "walk;*sink+=i*"), EVENTS({ "*", .at = LIST("walk:7") })))
+	if (expect_events(s, LIST("-D", "walk;*sink+=i*"),
+			  EVENTS({ "*:walk", .at = LIST("walk:7") })))
 		expect_refused(s, LIST("-D", "walk;*absent*"));
 }
 

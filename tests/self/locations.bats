@@ -38,3 +38,84 @@ load common
 	run -1 "$BUILD/tests/placement" placement.gcc-O0.absent
 	has_line 'plain: refused the function'
 }
+
+# asked_instead SED: a perf that gets each of its words through this sed script.
+asked_instead() {
+	printf '%s\n' "$1" >"$TMP/edit"
+	stub_perf <<-END
+		for word; do shift; set -- "\$@" "\$(printf '%s\n' "\$word" | sed -f "$TMP/edit")"; done
+		exec "\$real" "\$@"
+	END
+}
+
+# printed_instead SED: a perf whose output goes through this sed script.
+printed_instead() {
+	printf '%s\n' "$1" >"$TMP/edit"
+	stub_perf <<-END
+		"\$real" "\$@" >"$TMP/out.\$\$" || exit
+		sed -E -f "$TMP/edit" "$TMP/out.\$\$"
+	END
+}
+
+@test "the end of a file's name may be refused or stand for that file, but for no other" {
+	asked_instead 's/twin@other.c/twin@place_other.c/'
+	run -0 "$BUILD/tests/placement" --strict --no-skip placement.gcc-O0.absent
+	asked_instead 's/twin@other.c/twin@absent.c/'
+	run -0 "$BUILD/tests/placement" --strict --no-skip placement.gcc-O0.absent
+	asked_instead 's/twin@other.c/twin/'
+	run -1 "$BUILD/tests/placement" placement.gcc-O0.absent
+	has_line 'key: probe.accepted'
+}
+
+@test "a line past a function's end may be refused or be that line of the file, but no other" {
+	run -0 "$BUILD/tests/lines" --strict --no-skip lines.gcc-O0-nopie-dwarf4.twin
+	asked_instead 's/=twin@place_other.c:[6-9]$/=absent/'
+	run -0 "$BUILD/tests/lines" --strict --no-skip lines.gcc-O0-nopie-dwarf4.twin
+	asked_instead 's/=twin@place_other.c:[6-9]$/=other:2/'
+	run -1 "$BUILD/tests/lines" lines.gcc-O0-nopie-dwarf4.twin
+	has_line 'key: probe.accepted'
+}
+
+@test "a definition under a name that was not asked for is a failure" {
+	printed_instead '/^p:.*at0 /{p; s/at0 /made_up /}'
+	run -1 "$BUILD/tests/placement" placement.gcc-O0.functions
+	has_line 'key: event.extra'
+}
+
+@test "an argument without a name may get the kernel's, but no other" {
+	printed_instead 's/ \$stack$/ arg1=$stack/'
+	run -0 "$BUILD/tests/command_line" --strict --no-skip command_line.several-files
+	printed_instead 's/ \$stack$/ arg2=$stack/'
+	run -1 "$BUILD/tests/command_line" command_line.several-files
+	has_line 'key: arg.fetch misnamed'
+}
+
+@test "a line from a header may be listed by its own offset in the caller, but by no other" {
+	need_uprobes
+	run -0 "$BUILD/tests/lifecycle" --strict --no-skip lifecycle.list.gcc-O2.inlined-from-header
+	printed_instead 's/(\(on [^+]*\+)/\11/'
+	run -1 "$BUILD/tests/lifecycle" lifecycle.list.gcc-O2.inlined-from-header
+	has_line 'key: list.point .*other-address'
+}
+
+@test "a call that fails midway may keep the events before that one or not, but no others" {
+	need_uprobes
+	run -0 "$BUILD/tests/lifecycle" --strict --no-skip lifecycle.refused.one-event-of-two
+	asked_instead 's/^aside_.*/& %absent/'
+	run -0 "$BUILD/tests/lifecycle" --strict --no-skip lifecycle.refused.one-event-of-two
+	asked_instead 's/^aside_/nearby_/'
+	run -1 "$BUILD/tests/lifecycle" lifecycle.refused.one-event-of-two
+	has_line 'key: event.extra'
+}
+
+@test "a second return probe may lose its __return, but not its number" {
+	need_uprobes
+	run -0 "$BUILD/tests/names" --strict --no-skip names.added.duplicate-return
+	stub_perf <<-'END'
+		case " $* " in *' -f '*) ;; *) exec "$real" "$@" ;; esac
+		for word; do shift; set -- "$@" "$(echo "$word" | sed 's/^walk_\(.*\)%return/again_\1=&/')"; done
+		exec "$real" "$@"
+	END
+	run -1 "$BUILD/tests/names" names.added.duplicate-return
+	has_line 'key: event.missing'
+}

@@ -143,8 +143,15 @@ def failures(lines: str) -> tuple[Counter[str], list[str]]:
             [re.sub(r"probetest[._][\w/]+", "", line) for line in said])
 
 
-def place(_how: str, before: str, after: str, changed: bool) -> str:
+def place(how: str, before: str, after: str, changed: bool) -> str:
     (old_keys, old), (new_keys, new) = failures(before), failures(after)
+    # perf script is called alike for every recording, so go by the case's own samples.
+    if "\nthe kernel has: " in before:
+        samples = re.findall(r"^a sample has:(.*)", before, re.M)
+        changed = bool(samples) and (how != "swap" or samples[-1].count("=") > 1)
     if not changed:
         return "unchanged"
+    # Such a probe is put on some line further on, which may have any number of addresses.
+    if how in ("invent", "swap") and re.search(r"^key: probe.misplaced .* module", before, re.M):
+        return "inside"
     return "inside" if old != new and new_keys <= old_keys else "outside"

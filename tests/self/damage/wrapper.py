@@ -8,15 +8,17 @@ import sys
 
 
 def main(name: str, how: str, log: str, perf: str, *args: str) -> int:
+    # Without a file, perf trace prints to standard error.
+    stream = 2 if args[0] == "trace" and "-o" not in args else 1
     # It starts for most calls of perf, and to import subprocess would double its cost.
     ours, theirs = os.pipe()
     child = os.posix_spawn(perf, [perf, *args], os.environ,
-                           file_actions=[(os.POSIX_SPAWN_DUP2, theirs, 1)])
+                           file_actions=[(os.POSIX_SPAWN_DUP2, theirs, stream)])
     os.close(theirs)
     with open(ours, errors="surrogateescape") as pipe:
         text = pipe.read()
     status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
-    target: int | str = 1
+    target: int | str = stream
     # perf trace prints to a file, and leaves standard output to its workload.
     if args[0] == "trace" and "-o" in args and not status:
         sys.stdout.write(text)
