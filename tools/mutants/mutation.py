@@ -125,7 +125,7 @@ def apply(edits: list[Edit], source: Path, additions: dict[str, str]) -> None:
                      for path in source.rglob("*.unedited")}
     for file in edited_before | set(by_file) | set(additions):
         original = source / f"{file}.unedited"
-        if file not in edited_before:
+        if not original.exists():
             original.write_text((source / file).read_text())
         text = original.read_text()
         if file in by_file:
