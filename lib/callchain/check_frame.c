@@ -32,6 +32,25 @@ static const char *dwarf_key_at(const struct chain_findings *f, const char *key,
 	return key_at(f, key, pc);
 }
 
+/*
+ * The same for one that is missing, which it may be because perf has read no DWARF of the file. A
+ * @cause accounts for it better, unless this perf can miss such a file and has shown no sign of it.
+ */
+static const char *missing_key_at(const struct chain_findings *f, const char *key,
+				  const struct pc *pc, const char *cause)
+{
+	bool unread;
+
+	key = dwarf_key_at(f, key, pc);
+	unread = f->route->source != NATIVE &&
+		 key_has(route_key(f->t, f->route, ""), "lines-libdw") &&
+		 (key_has(key, "pie") || key_has(key, "no-aranges"));
+	if (unread && cause && !(equal(cause, "after-call") && f->route->unwinder == DWARF))
+		unread = f->expected->no_dwarf_seen &&
+			 perf_at_least(test_perf_features(f->t), "7.3");
+	return tagged(f->t, key, unread ? "unread" : NULL);
+}
+
 static bool is_signal_trampoline(const struct pc *pc)
 {
 	struct cfi_row row;
@@ -79,6 +98,7 @@ static void check_spelling(struct chain_findings *f, struct diff_row *row)
 	}
 	if (!mangled)
 		return;
+	key = tagged(f->t, key, "has-mangling");
 	key = tagged(f->t, key, is_mangled(seen) ? "mangled" : NULL);
 	key = tagged(f->t, key, starts_with(mangled, "_R") ? "rust-v0" : NULL);
 	add_finding(f, row, key, NULL, "gives the name %s to %s", seen,
@@ -115,7 +135,7 @@ static void check_line(struct chain_findings *f, struct diff_row *row)
 	const struct expected_frame *expected = row->expected;
 	const struct pc other = pc_off_by_one(expected->pc);
 	const struct frame *right = &expected->frame, *seen = row->seen;
-	const char *cause = NULL, *key = "frame.line";
+	const char *cause = NULL, *key;
 
 	/* A frame stands for those inlined into it that are not shown, and has the first's line. */
 	for (const struct diff_row *inner = row; inner > f->diff.rows; inner--) {
@@ -134,11 +154,12 @@ static void check_line(struct chain_findings *f, struct diff_row *row)
 		  (may_ask_binutils(f) && addr2line_agrees(f->t, &other, seen))))
 		cause = "after-call";
 	if (!seen->file || !seen->line)
-		key = "frame.line no-line";
+		key = missing_key_at(f, "frame.line no-line", expected->pc, cause);
 	else if (!equal(base_name(seen->file), base_name(right->file)))
-		key = "frame.line other-source";
-	add_finding(f, row, dwarf_key_at(f, key, expected->pc), cause,
-		    "gives the line %s:%u to %s, which is at %s:%u",
+		key = dwarf_key_at(f, "frame.line other-source", expected->pc);
+	else
+		key = dwarf_key_at(f, "frame.line", expected->pc);
+	add_finding(f, row, key, cause, "gives the line %s:%u to %s, which is at %s:%u",
 		    seen->file ? base_name(seen->file) : "??", seen->line, expected->label,
 		    base_name(right->file), right->line);
 }
@@ -151,19 +172,27 @@ static bool has_two_names(const struct frame *frame)
 	return false;
 }
 
+static bool has_mangling(const struct frame *frame)
+{
+	for (const char *const *name = frame->linkage_names; name && *name; name++)
+		if (is_mangled(*name))
+			return true;
+	return false;
+}
+
 static void check_object(struct chain_findings *f, struct diff_row *row)
 {
 	const struct frame *right = &row->expected->frame, *seen = row->seen;
 	const char *name = frame_name(f, right);
+	const char *marked = right->file ? "frame.marked-inlined" : "frame.marked-inlined no-dwarf";
 
 	if (seen->inlined && !right->inlined)
-		add_finding(f, row,
-			    key_at(f,
-				   right->file ? "frame.marked-inlined" :
-						 "frame.marked-inlined no-dwarf",
-				   row->expected->pc),
-			    has_two_names(right) ? "two-names" : NULL,
-			    "marks the physical frame %s as inlined", name);
+		add_finding(
+			f, row,
+			key_at(f, tagged(f->t, marked, has_mangling(right) ? "has-mangling" : NULL),
+			       row->expected->pc),
+			has_two_names(right) ? "two-names" : NULL,
+			"marks the physical frame %s as inlined", name);
 	else if (right->inlined && !seen->inlined)
 		add_finding(f, row, "frame.unmarked", NULL, "does not mark %s as inlined", name);
 	else if (!equal(seen->object, right->object) && (seen->object || !seen->inlined))
@@ -187,6 +216,9 @@ void check_frame(struct chain_findings *f, struct diff_row *row)
 			    "has %s at the wrong address\nit has 0x%" PRIx64
 			    ", for offset 0x%" PRIx64 " in the file",
 			    expected->label, seen->address, expected->pc->offset);
+		f->tags = "beside";
+		check_object(f, row);
+		f->tags = NULL;
 		return;
 	}
 	if (!has_name_of(right, seen)) {
@@ -222,7 +254,8 @@ static bool is_inlined_after_call(struct pool *pool, const struct pc *pc, const 
 	return false;
 }
 
-void check_inlined(struct chain_findings *f, struct diff_row *row, const struct diff_row *host)
+void check_inlined(struct chain_findings *f, struct diff_row *row, const struct diff_row *host,
+		   bool beside)
 {
 	const struct pc *pc = host->expected->pc;
 	const struct frame *frame = row->seen ?: &row->expected->frame;
@@ -230,13 +263,15 @@ void check_inlined(struct chain_findings *f, struct diff_row *row, const struct 
 
 	if (!frame->inlined)
 		return;
+	key = tagged(f->t, key, beside ? "beside" : NULL);
 	if (frame->symbol && strstr(frame->symbol, row->seen ? "$u7b$closure" : "{{closure}}"))
 		key = tagged(f->t, key, "rust-closure");
 	if (!row->seen && may_ask_binutils(f) && addr2line_omits(f->t, pc, frame))
 		cause = "addr2line-too";
 	else if (pc->after_call && is_inlined_after_call(f->pool, pc, frame) == !!row->seen)
 		cause = "after-call";
-	add_finding(f, row, dwarf_key_at(f, key, pc), cause,
+	key = row->seen ? dwarf_key_at(f, key, pc) : missing_key_at(f, key, pc, cause);
+	add_finding(f, row, key, cause,
 		    row->seen ? "has a false frame %s" : "lost the inlined frame %s",
 		    frame_text(f->pool, frame));
 }

@@ -91,6 +91,22 @@ static struct frame frame_off_by_one(struct pool *pool, struct pc pc, const stru
 	return chain.frames[chain.count - 1];
 }
 
+/*
+ * Either address is true of a caller. perf's DWARF unwinders step back from a call, and that shows
+ * that one of them has run. A signal's trampoline, which may lack CFI and a symbol, has made none.
+ */
+static enum step_back step_back_of(const struct route *route, const struct expected_frame *frame)
+{
+	struct cfi_row row;
+
+	if (route->source == NATIVE || !frame->level)
+		return NO_STEP_BACK;
+	if (route->unwinder == DWARF && frame->pc->after_call && !is_at_start(&frame->frame) &&
+	    !pc_signal_return(frame->pc) && pc_cfi_row(frame->pc, &row) && !row.signal_frame)
+		return STEPS_BACK;
+	return MAY_STEP_BACK;
+}
+
 static void add_level(struct test *t, struct pool *pool, const struct route *route,
 		      const struct expected_stack *expected, size_t level,
 		      struct expected_frames *frames)
@@ -99,13 +115,9 @@ static void add_level(struct test *t, struct pool *pool, const struct route *rou
 	const struct entry_rule rule =
 		expected->rules ? expected->rules[level] : (struct entry_rule){ 0 };
 	const bool by_perf = route->source != NATIVE;
-	const bool steps_back = rule.unwound || (by_perf && route->unwinder == DWARF && level);
 	struct expected_frame frame = {
 		.pc = pc,
 		.level = level,
-		.step_back = !steps_back    ? NO_STEP_BACK :
-			     pc->after_call ? STEPS_BACK :
-					      MAY_STEP_BACK,
 		.file_offset = by_perf && pc->path && !route->kernel ? pc->offset : 0,
 		.relocated = expected->other_run,
 		.stale = rule.stale,
@@ -119,6 +131,7 @@ static void add_level(struct test *t, struct pool *pool, const struct route *rou
 		frame.off_by_one = frame_off_by_one(pool, *pc, &frame.off_by_one);
 	for (size_t i = expected->expect.no_inline ? chain.count - 1 : 0; i < chain.count; i++) {
 		frame.frame = chain.frames[i];
+		frame.step_back = step_back_of(route, &frame);
 		frame.label = rule.stale ? "(any stale address)" : frame_text(pool, &frame.frame);
 		frame.optional = rule.optional ||
 				 (frame.frame.inlined && inlines_are_optional(t, route, pc));

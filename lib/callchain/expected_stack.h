@@ -16,8 +16,6 @@ struct entry_rule {
 	/* It is a stale register or slot that the kernel copies, and may be anything. */
 	bool stale;
 	bool optional;
-	/* perf has it from its DWARF unwinder, which steps back into the call. */
-	bool unwound;
 };
 
 /* What a test's options must do to a chain. All zeros say that they leave perf's defaults. */
@@ -45,6 +43,8 @@ struct expected_stack {
 	bool must_go_on;
 	/* Some frames are from another run of the program, which was loaded elsewhere. */
 	bool other_run;
+	/* No sample of the run shows an inlined frame or a line. */
+	bool no_dwarf_seen;
 	/* Tags of the sample; or NULL. A finding's sentence names the @cause. */
 	const char *cause, *tags;
 	/* The return addresses that return probes have replaced. */

@@ -208,8 +208,7 @@ static void amend_as_perf(struct pool *pool, const struct route *route, const st
 				kernel.rules ? kernel.rules[i] : (struct entry_rule){ 0 };
 		if (adds && !i)
 			*add_entry(pool, chain, top + 1) =
-				(struct entry_rule){ .unwound = true,
-						     .optional = !samples_link(route) };
+				(struct entry_rule){ .optional = !samples_link(route) };
 	}
 }
 

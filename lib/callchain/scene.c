@@ -21,6 +21,7 @@ struct scene_run {
 	const struct reported_calls *calls;
 	bool *taken;
 	size_t nr_expected, nr_checked;
+	bool no_dwarf_seen, threads;
 };
 
 static const struct probe *probe_returns(struct test *t, const struct scene *scene)
@@ -146,6 +147,8 @@ static const struct sample *check_hit(struct scene_run *run, const struct report
 	whole.expect = scene->expect;
 	whole.cause = scene->tag;
 	whole.tags = tagged(t, whole.tags ?: "", scene->tag);
+	whole.tags = tagged(t, whole.tags, run->threads ? "threads" : NULL);
+	whole.no_dwarf_seen = run->no_dwarf_seen;
 	check_header(run, call, probe->event, whole.stack.pcs[0].address, sample);
 	expected = predict_chain(t, run->route, &whole, NULL);
 	return expected && expect_chain(t, run->route, expected, &sample->chain) ? sample : NULL;
@@ -207,6 +210,16 @@ static bool has_shape(struct test *t, const struct fixture_hits *hits, const cha
 		       nearest_name(t->pool, glob, shapes.items));
 }
 
+static bool shows_dwarf(const struct observation *seen)
+{
+	for (const struct sample *sample = seen->samples; sample < seen->samples + seen->count;
+	     sample++)
+		for (size_t i = 0; i < sample->chain.count; i++)
+			if (sample->chain.frames[i].inlined || sample->chain.frames[i].file)
+				return true;
+	return false;
+}
+
 void expect_scene(struct test *t, const struct scene *scene)
 {
 	struct scene_run run = { .t = t, .scene = scene, .route = scene->route ?: t->route };
@@ -224,5 +237,8 @@ void expect_scene(struct test *t, const struct scene *scene)
 	if (!run.calls)
 		return;
 	run.taken = pool_alloc(t->pool, run.seen->count);
+	run.no_dwarf_seen = !shows_dwarf(run.seen);
+	for (size_t i = 0; i < run.calls->count; i++)
+		run.threads |= run.calls->items[i].tid != run.calls->items[i].pid;
 	check_hits(&run, hits);
 }

@@ -15,7 +15,7 @@ enum cost {
 	NO_FIT = 100,
 };
 
-/* perf's DWARF unwinders print a caller's address less one, but differ on that at a signal. */
+/* Whether a caller's address is printed less one, which is inside its call. */
 enum step_back {
 	NO_STEP_BACK,
 	MAY_STEP_BACK,

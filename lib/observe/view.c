@@ -3,13 +3,37 @@
 
 #include <string.h>
 
+/* Returns the first line that does not belong, or NULL. *@right is then the next that should come.
+ */
+static const char *first_misfit(const struct view *view, const struct strings *lines,
+				const char *const **right)
+{
+	for (size_t i = 0; i < lines->count; i++) {
+		const char *line = lines->items[i];
+		const bool barred = view->never && strstr(line, view->never);
+
+		if (!barred && **right && wildcard_match(**right, line))
+			++*right;
+		else if (barred || (*line && view->lines && !view->among_others))
+			return line;
+	}
+	return NULL;
+}
+
+static bool fits(const struct view *view, const struct strings *lines)
+{
+	const char *const *right = view->lines ?: LIST(NULL);
+
+	return !first_misfit(view, lines, &right) && !*right;
+}
+
 void expect_view(struct test *t, const struct observation *recorded, const struct view *view)
 {
 	const char *const *args = view->args ?: split(t->pool, view->command, " ").items;
 	const char *const *right = view->lines ?: LIST(NULL);
 	const struct outcome *call = run_on_recording(t, recorded, args);
-	const char *extra = NULL;
-	struct strings lines;
+	struct strings lines = { .pool = t->pool };
+	const char *extra, *key = "frame.report";
 
 	if (!*right && !view->never) {
 		fail_as(t, HARNESS_ERROR, "a view needs .lines or .never");
@@ -19,17 +43,18 @@ void expect_view(struct test *t, const struct observation *recorded, const struc
 	if (!call || !check_as(t, *call->out, route_key(t, &recorded->route, "perf.output"),
 			       "perf %s prints nothing", *args))
 		return;
-	lines = split(t->pool, call->out, "\n");
-	for (size_t i = 0; i < lines.count && !extra; i++) {
-		const char *line = squeeze(t->pool, lines.items[i]);
-		const bool barred = view->never && strstr(line, view->never);
-
-		if (!barred && *right && wildcard_match(*right, line))
-			right++;
-		else if (barred || (*line && view->lines && !view->among_others))
-			extra = line;
-	}
-	check_as(t, !extra && !*right, route_key(t, &recorded->route, "frame.report"),
-		 "perf %s shows %s where %s belongs\n%.3000s", *args, extra ?: "no line",
-		 *right ?: "no line", call->out);
+	for (const char *const *line = split(t->pool, call->out, "\n").items; line && *line; line++)
+		strings_add(&lines, squeeze(t->pool, *line));
+	extra = first_misfit(view, &lines, &right);
+	if (view->known_wrong && fits(view->known_wrong, &lines))
+		key = tagged(t, "frame.report as-described", view->known_wrong->tags);
+	key = route_key(t, &recorded->route, key);
+	check_as(t, !extra && !*right, key, "perf %s shows %s where %s belongs\n%.3000s", *args,
+		 extra ?: "no line", *right ?: "no line", call->out);
+	while (*right && *++right)
+		check_as(
+			t,
+			fits(&(struct view){ .lines = LIST(*right), .among_others = true }, &lines),
+			tagged(t, key, "beside"), "perf %s shows no line where %s belongs", *args,
+			*right);
 }

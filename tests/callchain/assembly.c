@@ -31,6 +31,7 @@ static void through_assembly(struct test *t)
 	const char *const *argv = LIST(fixture_path(t, program));
 	struct route route = *t->route;
 	const struct observation *seen;
+	const struct chain *chain;
 
 	if (!need_fixture(t, program))
 		return;
@@ -45,10 +46,16 @@ static void through_assembly(struct test *t)
 		route.back_end = "unwind-libdw";
 	seen = observe(t, &route,
 		       &(struct workload){ .probes = PROBES(probe_targets(t)), .argv = argv });
-	if (seen)
-		expect_frames(t, &route,
-			      LIST("target", "by_other_register", "typeless", "sizeless", "_start"),
-			      true, &seen->samples[0].chain);
+	if (!seen)
+		return;
+	chain = &seen->samples[0].chain;
+	if (equal(program, "assembly-32"))
+		t->tags = "compat-task";
+	else if (chain->count == 2)
+		t->tags = described_if(t, chain, LIST("target", "by_other_register"));
+	expect_frames(t, &route,
+		      LIST("target", "by_other_register", "typeless", "sizeless", "_start"), true,
+		      chain);
 }
 
 /* On x86-64 a stub has 16 bytes, and with -z now each call runs just one. */
@@ -71,6 +78,7 @@ static bool add_stubs(struct test *t, struct sites *sites, const char *name)
 static void from_stubs(struct test *t)
 {
 	const char *report = "report --stdio -q --no-children -s comm -g folded,0,callee,count";
+	const struct view in_init = { .among_others = true, .lines = LIST("* _init;main;*") };
 	const struct observation *recorded;
 	struct sites sites = { 0 };
 
@@ -89,7 +97,8 @@ static void from_stubs(struct test *t)
 	expect_view(t, recorded,
 		    &(struct view){ .command = report,
 				    .lines = LIST("100.00% shares*", "5 other_enter@plt;main;*",
-						  "3 first_enter@plt;main;*") });
+						  "3 first_enter@plt;main;*"),
+				    .known_wrong = &in_init });
 }
 
 /* The third field names the fixture. */

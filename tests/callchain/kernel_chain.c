@@ -123,7 +123,7 @@ static struct chain in_our_terms(struct test *t, const struct located_hit *h,
 		struct frame frame = seen->frames[i];
 		const char *object = base_name(frame.object ?: "");
 
-		if (frame.address == reported->callers[reported->depth - 1] &&
+		if (reported->callers[reported->depth - 1] - frame.address <= 1 &&
 		    t->route->source != NATIVE)
 			check_as(t, frame.symbol, route_key(t, t->route, "frame.nameless"),
 				 "perf script has no name for the frame outside the module");

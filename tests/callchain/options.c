@@ -26,7 +26,7 @@ static const struct option_case singles[] = {
 	{ "script.fp.user-callchains", .record = "-g --user-callchains", .gives = FP },
 	{ "script.fp.term", .record = "", .terms = "call-graph=fp", .gives = FP },
 	{ "script.fp.term-over-option", .record = "--call-graph dwarf", .terms = "call-graph=fp",
-	  .gives = FP, .tags = "fp-term-after-dwarf" },
+	  .gives = FP, .tags = "term-over-dwarf" },
 	{ "script.fp.term-max-stack-1", .record = "-g", .terms = "max-stack=1", .gives = FP,
 	  .expect.depth = 1, .expect.cut_by_kernel = true },
 	{ "script.fp.term-max-stack-3", .record = "", .terms = "max-stack=3", .gives = FP,

@@ -60,6 +60,12 @@ static const struct view lines_no_inline = {
 	.among_others = true,
 	.lines = LIST("* ping", "shares.c:12", "* first_enter", "shares.c:15", "* main",
 		      "shares.c:20", "* aside", "shares.c:11", "* main", "shares.c:14"),
+	.known_wrong = &(const struct view){ .tags = "unread",
+					     .among_others = true,
+					     .lines = LIST("* ping", "shares.c:12", "* first_enter",
+							   "libfirst_caller.so[*]", "* main",
+							   "shares.c:20", "* aside", "shares.c:11",
+							   "* main", "shares.c:14") },
 };
 
 static const struct view full_path = {

@@ -14,7 +14,8 @@
  *	9  main:22 > relay:14, which is inlined > aside
  *
  * A view is a command of perf's, with globs for the lines that it must print in this order. It may
- * print no others, unless the view says .among_others.
+ * print no others, unless the view says .among_others. Its .known_wrong is what a known fault
+ * makes of it.
  */
 #include "probetest.h"
 #include "shares.h"
@@ -72,6 +73,9 @@ static const struct view self_by_line = {
 	.command = "report --stdio -q --children -g none -s srcline",
 	.among_others = true,
 	.lines = LIST("55.00% 55.00% shares.c:10"),
+	.known_wrong = &(const struct view){ .among_others = true,
+					     .lines = LIST("110.00% 55.00% shares.c:10",
+							   "90.00% 45.00% shares.c:11") },
 };
 
 /* With --children, chains go from the caller by default, and start at the entry. */
@@ -98,6 +102,14 @@ static const struct view folded_by_address = {
 	.lines = LIST("45.00% aside shares.c:11;relay shares.c:14 (inlined);main shares.c:22;*",
 		      "25.00% target shares.c:10;other_enter shares.c:15;main shares.c:21;*",
 		      "15.00% target shares.c:10;first_enter shares.c:15;main shares.c:20;*"),
+	.known_wrong = &(
+		const struct
+		view){ .tags = "unread",
+		       .among_others = true,
+		       .lines = LIST(
+			       "45.00% aside shares.c:11;relay shares.c:14 (inlined);main shares.c:22;*",
+			       "25.00% target shares.c:10;other_enter +*;main shares.c:21;*",
+			       "15.00% target shares.c:10;first_enter +*;main shares.c:20;*") },
 };
 
 static const struct view folded_by_line = {
@@ -115,6 +127,12 @@ static const struct view lines_no_inline = {
 	.among_others = true,
 	.lines = LIST("5 target shares.c:10;other_enter shares.c:15;main shares.c:21;*",
 		      "9 aside shares.c:11;main shares.c:14;*"),
+	.known_wrong =
+		&(const struct view){
+			.tags = "unread",
+			.among_others = true,
+			.lines = LIST("5 target shares.c:10;other_enter +*;main shares.c:21;*",
+				      "9 aside shares.c:11;main shares.c:14;*") },
 };
 
 static const struct view lines_by_fp = {
@@ -205,8 +223,8 @@ static void fractal(struct test *t)
 	const struct view shares = {
 		.command = command,
 		.among_others = true,
-		.lines = LIST("|--45.45%--other_enter", "|--27.27%--first_enter",
-			      "--27.27%--[...]*"),
+		.lines = LIST("|--45.45%--other_enter", "| main", "|--27.27%--first_enter",
+			      "| main", "--27.27%--[...]*"),
 	};
 	const struct observation *recorded = record_shares(t, t->route);
 

@@ -180,7 +180,7 @@ static void attached_chains(struct test *t)
 	script = run_on_recording(t, r.seen, LIST("script", "-F", "ip,sym", "--max-stack", "2"));
 	if (script)
 		check_as(t, lines_with(t->pool, script->out, " take_turn").count == r.hits.count,
-			 tagged(t, "frame.lost perf-script dwarf below-top",
+			 tagged(t, "frame.lost perf-script dwarf below-top threads",
 				unwinders->count ? unwinders->items[0] : NULL),
 			 "not all of the %zu chains have take_turn\n%s", r.hits.count, script->out);
 }

@@ -60,12 +60,24 @@ static const struct observation *launch(struct test *t, const struct route *rout
 	return observe(t, route, &workload);
 }
 
+/* What perf makes of the first chain if it reads what is at the program's path: OTHER, or nothing.
+ */
+static const char *by_path(struct test *t, const struct chain *chain)
+{
+	const bool has_other = !equal(t->data, "chroot");
+
+	return described_if(t, chain,
+			    has_other ? LIST("*target", "other_left", "main") :
+					LIST("target", "main"));
+}
+
 /* The first chain of PROGRAM starts with @frames; and that of OTHER, if it runs, with @others. */
 static void expect_chains(struct test *t, const struct observation *seen, const char *const *frames,
 			  const char *const *others)
 {
 	if (!seen || !expect_sample_count(t, &seen->route, seen->count, others ? 6 : 3))
 		return;
+	t->tags = tagged(t, t->tags ?: "", by_path(t, &seen->samples[0].chain));
 	expect_frames(t, &seen->route, frames, true, &seen->samples[0].chain);
 	t->tags = "second-program";
 	if (others)
@@ -79,6 +91,7 @@ static void confined(struct test *t)
 	struct route route = *t->route;
 
 	route.script_options = fp ? LIST("--no-inline") : NULL;
+	t->tags = "other-file";
 	if (need_containers(t))
 		expect_chains(t, launch(t, &route, t->data, link_programs(t), NULL),
 			      fp ? LIST("target") : LIST("target", "left", "main"), NULL);
@@ -96,6 +109,7 @@ static void unwound_in_container(struct test *t)
 	p.other = pool_printf(t->pool, "/tmp/%s", t->group);
 	route.back_end = t->data;
 	route.script_options = LIST("--no-inline");
+	t->tags = "other-file";
 	expect_chains(t, launch(t, &route, "container", p, NULL), LIST("target", "main"), NULL);
 }
 
@@ -122,6 +136,7 @@ static void replaced(struct test *t)
 {
 	const struct observation *seen = from_cache(t, "replace");
 
+	t->tags = "other-file";
 	if (t->route->unwinder == FP)
 		expect_chains(t, seen, LIST("target"), LIST("other_target"));
 	else

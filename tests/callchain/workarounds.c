@@ -10,16 +10,40 @@
 
 #include "probetest.h"
 
+/* @describe gives the tag for a chain that is wrong in the known way, and else NULL. */
 static void expect_pattern(struct test *t, const struct route *route, struct workload workload,
-			   const char *const *frames)
+			   const char *const *frames,
+			   const char *(*describe)(struct test *t, const struct chain *chain))
 {
 	const struct observation *seen;
 
 	workload.probes =
 		PROBES(test_probe_function(t, "target", workload.argv[0], "target", false));
+	t->tags = "no-workaround";
 	seen = observe(t, route, &workload);
-	if (seen)
-		expect_frames(t, route, frames, false, &seen->samples[0].chain);
+	if (!seen)
+		return;
+	t->tags = tagged(t, t->tags, describe(t, &seen->samples[0].chain));
+	expect_frames(t, route, frames, false, &seen->samples[0].chain);
+}
+
+/* The second frame has no inlined ones, or it has the answer that was meant for the first. */
+static const char *without_answer(struct test *t, const struct chain *chain)
+{
+	if (chain->count != 2)
+		return NULL;
+	return described_if(t, chain, LIST("target", "host")) ?:
+		       described_if(t, chain, LIST("target", "target"));
+}
+
+static const char *without_mappings(struct test *t, const struct chain *chain)
+{
+	return described_if(t, chain, LIST("[unknown]@[unknown]"));
+}
+
+static const char *without_callers(struct test *t, const struct chain *chain)
+{
+	return chain->count == 2 ? described_if(t, chain, LIST("target", "sparse")) : NULL;
 }
 
 /* perf runs fixtures/addr2line.c, which does its mischief and then hands over to the real one. */
@@ -49,7 +73,7 @@ static void expect_inlined_frames(struct test *t, struct route route, const char
 	expect_pattern(t, &route,
 		       (struct workload){ .argv = LIST(fixture_path(t, "chain"), "inlined"),
 					  .perf = &perf },
-		       LIST("target", "inner_inline", "outer_inline", "host"));
+		       LIST("target", "inner_inline", "outer_inline", "host"), without_answer);
 }
 
 /* perf script --max-stack 2, with its default time-out and an addr2line that takes 1.5 s. */
@@ -58,7 +82,6 @@ static void slow_addr2line(struct test *t)
 	struct route route = *t->route;
 
 	route.without = LONG_TIME_OUT;
-	t->tags = "slow-addr2line";
 	expect_inlined_frames(t, route, "ADDR2LINE_DELAY=1500");
 }
 
@@ -68,7 +91,6 @@ static void child_signal(struct test *t)
 	struct route route = *t->route;
 
 	route.without = LINGER;
-	t->tags = "child-signal";
 	expect_inlined_frames(t, route, NULL);
 }
 
@@ -83,18 +105,16 @@ static void unsorted(struct test *t)
 		return;
 	}
 	route.without = EXTRA_OPTIONS | LINGER;
-	t->tags = "unsorted";
 	expect_pattern(t, &route, (struct workload){ .argv = LIST(fixture_path(t, "migrate")) },
-		       LIST("target@migrate"));
+		       LIST("target@migrate"), without_mappings);
 }
 
 /* Our own recorder, on a stack with a page that the program has never touched. */
 static void absent_page(struct test *t)
 {
-	t->tags = "absent-page";
 	expect_pattern(t, t->route,
 		       (struct workload){ .argv = LIST(fixture_path(t, "chain"), "sparse") },
-		       LIST("target", "sparse", "main"));
+		       LIST("target", "sparse", "main"), without_callers);
 }
 
 const struct test_case cases[] = {

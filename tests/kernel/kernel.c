@@ -146,7 +146,8 @@ static void chain_has_user_part(struct test *t)
 	const int walks = kernel_walks(t);
 
 	if (walks >= 0)
-		check_as(t, walks, "sample.frameless", "the kernel's chain has no user frames");
+		check_as(t, walks, "sample.frameless as-described",
+			 "the kernel's chain has no user frames");
 }
 
 /* A probed instruction that writes a callee-saved register still does so. */

@@ -4,7 +4,7 @@
 Under -v, a case lists each chain that it reads, and marks the frames that are lost (-), false (+),
 wrong (!) or not required (?). The rule for a case that stays XFAIL is:
 
-- A name that the damage made up is outside every fault.
+- A file that the damage made up is outside every fault. So is a name, but past a pattern's end.
 - Other damage is outside the fault if it removes, moves or alters a frame that had no mark, and no
   lost or false frame above it. Below such a frame, the unwinder has already gone wrong.
 - Where the case compares lines of text, and lists no chain, all damage is outside the fault.
@@ -95,6 +95,7 @@ def place(how: str, before: str, after: str, changed: bool) -> str:
     old, new = chains_of(before), chains_of(after)
     if not changed or (old and old == new):
         return "unchanged"
-    if not old or len(old) != len(new) or "made_up" in after or any(map(is_hit, old, new)):
+    made_up = "libmade_up" if "against the pattern:" in after else "made_up"
+    if not old or len(old) != len(new) or made_up in after or any(map(is_hit, old, new)):
         return "outside"
     return "inside"
