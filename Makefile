@@ -103,7 +103,8 @@ $(foreach test,$(TESTS:.c=),$(eval $(OUT)/tests/$(notdir $(test)): $(OUT)/obj/$(
 $(OUT)/tests/%: $(OUT)/obj/libhelpers.a $(LIBRARY)
 	$(link)
 
-$(OUT)/tools/probeaudit: $(patsubst %.c,$(OUT)/obj/%.o,$(sort $(wildcard tools/probeaudit/*.c)))
+$(foreach tool,$(TOOLS),$(eval $(OUT)/tools/$(tool): \
+	$(patsubst %.c,$(OUT)/obj/%.o,$(sort $(wildcard tools/$(tool)/*.c)))))
 $(OUT)/tools/%: $(OUT)/obj/tools/%.o $(LIBRARY)
 	$(link)
 

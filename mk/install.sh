@@ -59,6 +59,7 @@ stage_prefix() {
 	link_command probetest run_tests.sh
 	link_command framecheck tools/framecheck
 	link_command probeaudit tools/probeaudit
+	link_command chainaudit tools/chainaudit
 	install -Dm 644 -t "$new/share/licenses/probetest" COPYING
 	chmod -R go=u-w "$new"
 }

@@ -2,7 +2,6 @@
 /* Checks backtraces against a pattern: perf's text, or a recording of our own. */
 #include <getopt.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "base/interrupt.h"
 #include "base/version.h"
@@ -149,33 +148,15 @@ static int check_text(struct pool *pool, const struct request *request, struct t
 	return ret;
 }
 
-/* Both a path and a C++ name can have colons. */
-static const char *find_separator(struct pool *pool, const char *point)
-{
-	const char *found = strchr(point, ':');
-	struct stat st;
-
-	for (const char *colon = found; colon; colon = strchr(colon + 1, ':'))
-		if (!stat(pool_strndup(pool, point, (size_t)(colon - point)), &st) &&
-		    S_ISREG(st.st_mode))
-			found = colon;
-	return found;
-}
-
 static const struct probe *set_probe(struct objects *objects, const char *point, bool inlined)
 {
 	struct pool *pool = objects->pool;
-	const char *colon = find_separator(pool, point), *group;
+	const char *name, *group;
 	const struct probe *probe;
 	struct sites sites = { 0 };
-	struct object *object;
+	struct object *object = entries_file(objects, "--probe", point, &name);
 
-	if (!colon || colon == point || !colon[1]) {
-		error_set(0, "--probe takes FILE:FUNC, not '%s'", point);
-		return NULL;
-	}
-	object = objects_get(objects, pool_strndup(pool, point, (size_t)(colon - point)));
-	if (!object || entries_find(pool, &sites, object, colon + 1, inlined))
+	if (!object || entries_find(pool, &sites, object, name, inlined))
 		return NULL;
 	interrupts_catch();
 	group = tracefs_claim(pool);

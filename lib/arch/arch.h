@@ -9,6 +9,7 @@
 
 /* Both perf's and DWARF's numbers of the registers that we use are below this. */
 #define REGISTER_LIMIT 128
+#define LONGEST_CALL 7
 
 /* @count registers that perf and DWARF both number in a row. */
 struct register_run {
@@ -101,6 +102,10 @@ struct arch {
 	bool perf_adds_caller;
 	/* Only with this may a kernel that gives no user chain at all cause skips. */
 	bool old_kernels_do_not_walk;
+
+	/* Whether a call may end just before @code, which has LONGEST_CALL bytes before it; or
+	 * NULL. */
+	bool (*follows_call)(const uint8_t *code);
 
 	/* Given where the kernel silently sets no uprobe on some of what compilers emit. */
 	bool (*takes_no_uprobe)(const uint8_t *code);

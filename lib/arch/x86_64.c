@@ -22,6 +22,15 @@ static bool has_record(Dwarf_Frame *state)
 	return saved_at(state, RBP, -16) && cfa_is(state, RBP, 16);
 }
 
+/* call rel32, or opcode ff with 2 in the middle of its ModRM byte. */
+static bool follows_call(const uint8_t *code)
+{
+	for (int size = 2; size <= LONGEST_CALL; size++)
+		if (code[-size] == 0xff && (code[1 - size] & 0x38) == 0x10)
+			return true;
+	return code[-5] == 0xe8;
+}
+
 const struct arch arch_x86_64 = {
 	.name = "x86_64",
 	.machine = EM_X86_64,
@@ -63,5 +72,6 @@ const struct arch arch_x86_64 = {
 	.record_return_at = 8,
 	.has_record = has_record,
 	.repairs = repairs,
+	.follows_call = follows_call,
 	.kprobe_bias = 1,
 };

@@ -80,6 +80,13 @@ static int forbid_core_dumps(void)
 	       setrlimit(RLIMIT_CORE, &(struct rlimit){ 0, 0 });
 }
 
+static int connect_stream(const struct command *command, int number, int usual)
+{
+	const int given = command->streams ? command->streams[number] : -1;
+
+	return dup2(given < 0 ? usual : given, number) < 0;
+}
+
 static int set_up(const struct command *command, int out, int err)
 {
 	if (command->foreground)
@@ -87,8 +94,9 @@ static int set_up(const struct command *command, int out, int err)
 	ask_for_usual_layout();
 	/* A chroot may have no /dev/null, and perf takes a pipe for its input. */
 	return setpgid(0, 0) || forbid_core_dumps() ||
-	       dup2(memfd_create("empty", MFD_CLOEXEC), STDIN_FILENO) < 0 ||
-	       dup2(out, STDOUT_FILENO) < 0 || dup2(err, STDERR_FILENO) < 0;
+	       connect_stream(command, STDIN_FILENO, memfd_create("empty", MFD_CLOEXEC)) ||
+	       connect_stream(command, STDOUT_FILENO, out) ||
+	       connect_stream(command, STDERR_FILENO, err);
 }
 
 /* What a child needs up to its exec. */

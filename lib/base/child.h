@@ -27,6 +27,8 @@ struct command {
 	 * get the usual stack limit and address layout whatever ours are.
 	 */
 	bool foreground;
+	/* If not NULL, its standard input, output and error. For -1 it gets the usual one. */
+	const int *streams;
 };
 
 struct outcome {

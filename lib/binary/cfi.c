@@ -82,6 +82,7 @@ bool cfi_row_at(const struct object *object, uint64_t address, struct cfi_row *r
 	row->cfa_register = cfa ? (uint8_t)cfa->number : 0;
 	row->cfa_offset = cfa ? (int64_t)cfa->number2 : 0;
 	row->saves_frame_pointer = rule_of(state, arch->frame_pointer) == SAVED;
+	row->frame_pointer_at = slot_of(state, arch->frame_pointer, &slot) ? slot : 0;
 	row->popped_frame_pointer = saved_below_stack(arch, state, arch->frame_pointer);
 	row->frameless = cfa_is(state, arch->stack_pointer, arch->entry_cfa);
 	row->saves_return = slot_of(state, (unsigned int)return_column, &slot);

@@ -19,6 +19,8 @@ struct cfi_row {
 	bool cfa_on_frame_pointer;
 	/* The frame pointer has been saved, so the register may hold anything. */
 	bool saves_frame_pointer;
+	/* If that is in a slot, how far it is from the CFA; or else 0. */
+	int64_t frame_pointer_at;
 	/* Its slot lies below the stack pointer, as in an epilogue that has popped it. */
 	bool popped_frame_pointer;
 	/* The stack pointer is where it was at the function's first instruction. */

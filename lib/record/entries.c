@@ -35,7 +35,7 @@ static enum rank rank_of(struct object *object, const struct function *function)
 	return RANK_OTHER;
 }
 
-static int add_once(struct pool *pool, struct sites *sites, struct object *object, uint64_t start)
+int entries_add(struct pool *pool, struct sites *sites, struct object *object, uint64_t start)
 {
 	const struct symbol *symbol = symbol_at(object, start);
 	const uint64_t entry = symbol && symbol->address == start ? symbol->entry : start;
@@ -75,9 +75,35 @@ int entries_find(struct pool *pool, struct sites *sites, struct object *object, 
 		lowest = RANK_INLINED;
 	for (size_t i = 0; i < found.count; i++)
 		if (rank_of(object, &found.items[i]) >= lowest &&
-		    add_once(pool, sites, object, found.items[i].start))
+		    entries_add(pool, sites, object, found.items[i].start))
 			return -1;
 	return 0;
+}
+
+/* Both a path and a C++ name can have colons. */
+static const char *find_separator(struct pool *pool, const char *point)
+{
+	const char *found = strchr(point, ':');
+	struct stat st;
+
+	for (const char *colon = found; colon; colon = strchr(colon + 1, ':'))
+		if (!stat(pool_strndup(pool, point, (size_t)(colon - point)), &st) &&
+		    S_ISREG(st.st_mode))
+			found = colon;
+	return found;
+}
+
+struct object *entries_file(struct objects *objects, const char *taker, const char *point,
+			    const char **name)
+{
+	const char *colon = find_separator(objects->pool, point);
+
+	if (!colon || colon == point || !colon[1]) {
+		error_set(0, "%s takes FILE:FUNC, not '%s'", taker, point);
+		return NULL;
+	}
+	*name = colon + 1;
+	return objects_get(objects, pool_strndup(objects->pool, point, (size_t)(colon - point)));
 }
 
 /* The kernel decodes an instruction once, in the mode of the first process that has it mapped. */

@@ -89,7 +89,7 @@ static int open_cpu(struct events *events, const struct record_options *options,
 		if (ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, owner))
 			return error_set(errno, "cannot share a perf ring");
 	}
-	return options->overflow ? 0 : ring_follow(ring, cpu);
+	return options->overflow || options->live ? 0 : ring_follow(ring, cpu);
 }
 
 static bool kernel_counts_losses(void)
@@ -107,7 +107,7 @@ static int throttle_if_needed(struct events *events, const struct record_options
 			      pid_t pid)
 {
 	events->throttle = pool_new(events->pool);
-	if (!options->dwarf || options->overflow || options->command.foreground ||
+	if (!options->dwarf || options->overflow || options->command.foreground || options->live ||
 	    ring_reader_is_urgent(events->rings[0]))
 		return 0;
 	for (size_t i = 0; i < events->count; i++)
@@ -141,6 +141,13 @@ static struct events *open_all(struct pool *pool, const struct record_options *o
 	return throttle_if_needed(events, options, pid) ? NULL : events;
 }
 
+static size_t wanted_size(const struct record_options *options, size_t nr_rings)
+{
+	if (options->live)
+		return ring_size_for_threads(nr_rings, options->dump_size);
+	return options->overflow ? 1 : ring_size(nr_rings);
+}
+
 struct events *events_open(struct pool *pool, const struct record_options *options,
 			   uint64_t registers, pid_t pid)
 {
@@ -157,7 +164,7 @@ struct events *events_open(struct pool *pool, const struct record_options *optio
 	/* A few descriptors for each CPU are more than the usual soft limit on a large machine. */
 	self_raise_limit(RLIMIT_NOFILE);
 	self_raise_limit(RLIMIT_MEMLOCK);
-	for (size_t size = options->overflow ? 1 : ring_size(cpus->count);; size /= 2) {
+	for (size_t size = wanted_size(options, cpus->count);; size /= 2) {
 		struct pool *own = pool_new(pool);
 		struct events *events = open_all(own, options, registers, pid, cpus, size);
 
@@ -200,7 +207,9 @@ static int by_time(const void *left, const void *right)
  * A sample's mapping may have reached another ring just after that was taken. So records that are
  * newer than all of the last round wait for the next.
  */
-static const struct record *const *gather(struct pool *pool, struct events *events, bool last)
+static const struct record *const *gather(struct pool *pool, struct events *events,
+					  const struct record *take(struct ring *, size_t *),
+					  bool hold_newest)
 {
 	const struct record **all = NULL;
 	size_t total = 0, ready = 0;
@@ -209,8 +218,7 @@ static const struct record *const *gather(struct pool *pool, struct events *even
 		*PUSH(pool, all, total) = events->later[i];
 	for (size_t i = 0; i < events->nr_rings; i++) {
 		size_t count;
-		const struct record *records =
-			(last ? ring_finish : ring_take)(events->rings[i], &count);
+		const struct record *records = take(events->rings[i], &count);
 
 		if (!records)
 			return NULL;
@@ -219,7 +227,7 @@ static const struct record *const *gather(struct pool *pool, struct events *even
 	}
 	*PUSH(pool, all, total) = NULL;
 	qsort(all, total - 1, sizeof(*all), by_time);
-	while (all[ready] && (last || all[ready]->time <= events->latest))
+	while (all[ready] && (!hold_newest || all[ready]->time <= events->latest))
 		ready++;
 	events->nr_later = 0;
 	for (size_t i = ready; all[i]; i++) {
@@ -239,13 +247,24 @@ void events_hold_back(struct events *events, int spared_cpu)
 
 const struct record *const *events_take(struct pool *pool, struct events *events)
 {
-	return gather(pool, events, false);
+	return gather(pool, events, ring_take, true);
+}
+
+/* Once a round has found every ring empty, no record is missing that led to one that we have. */
+const struct record *const *events_drain(struct pool *pool, struct events *events)
+{
+	for (bool more = true; more;) {
+		more = false;
+		for (size_t i = 0; i < events->nr_rings; i++)
+			more |= ring_drain(events->rings[i]);
+	}
+	return gather(pool, events, ring_take, false);
 }
 
 const struct record *const *events_close(struct events *events, struct recording *recording)
 {
 	const struct record *const *records =
-		add_up(events, recording) ? NULL : gather(events->pool, events, true);
+		add_up(events, recording) ? NULL : gather(events->pool, events, ring_finish, false);
 
 	pool_free(events->descriptors);
 	return records;

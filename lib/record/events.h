@@ -13,6 +13,8 @@ struct events *events_open(struct pool *pool, const struct record_options *optio
 			   uint64_t registers, pid_t pid);
 /* The records so far by time, then NULL. They are valid until the next call. */
 const struct record *const *events_take(struct pool *pool, struct events *events);
+/* The same for a live recording, with none left for later. */
+const struct record *const *events_drain(struct pool *pool, struct events *events);
 /* Slows down every CPU but one where its records come faster than they are taken. */
 void events_hold_back(struct events *events, int spared_cpu);
 /* Stops them, adds up their counts in @recording, and returns the rest of the records. */

@@ -67,7 +67,9 @@ static struct mapped_file *file_of(struct maps *maps, const struct record *recor
 void maps_update(struct maps *maps, const struct record *record)
 {
 	if (record->kind == RECORD_EXEC) {
-		maps_set(maps, record->pid, NULL);
+		const struct mapping exec = { .older = maps_of(maps, record->pid) };
+
+		maps_set(maps, record->pid, pool_copy(maps->pool, &exec, sizeof(exec)));
 	} else if (record->kind == RECORD_FORK) {
 		maps_set(maps, record->pid, maps_of(maps, record->parent));
 	} else if (record->kind == RECORD_MMAP) {
@@ -113,19 +115,66 @@ static struct object *object_of(struct maps *maps, struct mapped_file *file)
 	return file->object;
 }
 
+static bool holds(const struct mapping *mapping, const struct pc *pc)
+{
+	return pc->address - pc->after_call - mapping->start < mapping->end - mapping->start;
+}
+
+static const struct mapping *mapping_at(const struct mapping *mapping, const struct pc *pc)
+{
+	while (mapping && mapping->file && !holds(mapping, pc))
+		mapping = mapping->older;
+	return mapping && mapping->file ? mapping : NULL;
+}
+
 struct pc maps_place(struct maps *maps, const struct mapping *mappings, uint64_t address,
 		     bool after_call)
 {
 	struct pc pc = { .address = address, .after_call = after_call };
-	const struct mapping *mapping = mappings;
+	const struct mapping *mapping = mapping_at(mappings, &pc);
 
-	while (mapping &&
-	       (address - after_call < mapping->start || address - after_call >= mapping->end))
-		mapping = mapping->older;
 	if (!mapping)
 		return pc;
 	pc.path = mapping->file->record.mmap.path;
 	pc.offset = address - mapping->start + mapping->offset;
 	pc.object = object_of(maps, mapping->file);
 	return pc;
+}
+
+struct stack maps_place_chain(struct pool *pool, struct maps *maps, const struct record *sample)
+{
+	const struct mapping *mappings = maps_of(maps, sample->pid);
+	const size_t len = sample->sample.chain_len;
+	struct stack stack = { .pcs = pool_alloc(pool, len * sizeof(*stack.pcs)) };
+	uint64_t context = 0;
+
+	for (size_t i = 0; i < len; i++) {
+		const uint64_t address = sample->sample.chain[i];
+
+		if (address == PERF_CONTEXT_KERNEL || address == PERF_CONTEXT_USER) {
+			context = address;
+		} else if (context != PERF_CONTEXT_KERNEL) {
+			stack.pcs[stack.count] = maps_place(maps, mappings, address, stack.count);
+			stack.count++;
+		}
+	}
+	return stack;
+}
+
+struct history maps_history(const struct mapping *mappings, const struct pc *pc)
+{
+	const struct mapping *now = mapping_at(mappings, pc);
+	struct history history = { 0 };
+	bool before_exec = false;
+
+	for (const struct mapping *old = now; old; old = old->older) {
+		before_exec |= !old->file;
+		if (!old->file || !old->file->record.mmap.file.inode)
+			continue;
+		if (old->file == now->file)
+			history.lower_before_exec |= before_exec && old->start < now->start;
+		else if (old->start < now->end && now->start < old->end)
+			*(before_exec ? &history.other_before_exec : &history.other_before) = true;
+	}
+	return history;
 }

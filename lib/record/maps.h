@@ -21,7 +21,16 @@ struct mapped_file {
 struct mapping {
 	const struct mapping *older;
 	uint64_t start, end, offset;
+	/* NULL stands for an exec, which has ended all that are older. */
 	struct mapped_file *file;
+};
+
+/* What the process had mapped before, at or near the code of a frame. */
+struct history {
+	/* Another file was there. */
+	bool other_before, other_before_exec;
+	/* The same file lay lower. */
+	bool lower_before_exec;
 };
 
 /* Start with { .pool = pool, .objects = objects, .unreadable = list }. */
@@ -40,5 +49,8 @@ const struct mapping *maps_of(const struct maps *maps, uint32_t pid);
 /* Says which file, and where in it, @address is. */
 struct pc maps_place(struct maps *maps, const struct mapping *mappings, uint64_t address,
 		     bool after_call);
+/* The user part of the kernel's chain. */
+struct stack maps_place_chain(struct pool *pool, struct maps *maps, const struct record *sample);
+struct history maps_history(const struct mapping *mappings, const struct pc *pc);
 
 #endif

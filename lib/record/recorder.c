@@ -26,28 +26,16 @@ struct recorder {
 	const char *error;
 };
 
-static void read_chain(struct pool *pool, struct maps *maps, const struct record *record,
-		       struct hit *hit)
+static void read_kernel_chain(struct pool *pool, const struct record *record, struct hit *hit)
 {
-	const struct mapping *mappings = maps_of(maps, record->pid);
+	const uint64_t *chain = record->sample.chain;
 	const size_t len = record->sample.chain_len;
-	uint64_t context = 0, *kernel = NULL;
 
-	hit->fp.pcs = pool_alloc(pool, len * sizeof(*hit->fp.pcs));
-	for (size_t i = 0; i < len; i++) {
-		const uint64_t address = record->sample.chain[i];
-
-		if (address == PERF_CONTEXT_KERNEL || address == PERF_CONTEXT_USER) {
-			context = address;
-		} else if (context == PERF_CONTEXT_KERNEL) {
-			*PUSH(pool, kernel, hit->nr_kernel) = address;
-		} else {
-			const struct pc pc = maps_place(maps, mappings, address, hit->fp.count);
-
-			hit->fp.pcs[hit->fp.count++] = pc;
-		}
-	}
-	hit->kernel = kernel;
+	if (!len || *chain++ != PERF_CONTEXT_KERNEL)
+		return;
+	while (hit->nr_kernel + 1 < len && chain[hit->nr_kernel] != PERF_CONTEXT_USER)
+		hit->nr_kernel++;
+	hit->kernel = pool_copy(pool, chain, hit->nr_kernel * sizeof(*chain));
 }
 
 static int take_sample(struct pool *pool, struct recorder *r, const struct record *sample,
@@ -60,7 +48,8 @@ static int take_sample(struct pool *pool, struct recorder *r, const struct recor
 	hit->tid = (pid_t)sample->tid;
 	hit->raw = pool_copy(pool, sample->sample.raw, sample->sample.raw_size);
 	hit->raw_size = sample->sample.raw_size;
-	read_chain(pool, &r->maps, sample, hit);
+	hit->fp = maps_place_chain(pool, &r->maps, sample);
+	read_kernel_chain(pool, sample, hit);
 	if (r->unwinder)
 		hit->dwarf = unwind(pool, r->unwinder, sample, &hit->fp, r->options->max_stack);
 	return 0;

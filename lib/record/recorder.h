@@ -26,6 +26,8 @@ struct record_options {
 	bool first_task_only;
 	/* Use the smallest ring and read it only at the end, so that it overflows. */
 	bool overflow;
+	/* For live.h: threads stop at each hit, and the rings are read then. */
+	bool live;
 	/*
 	 * If set, gets each hit in its order while the command runs, and none is kept. It may be
 	 * called on another thread. The hit goes with @pool when it returns.

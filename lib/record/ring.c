@@ -19,6 +19,8 @@
 #define LARGEST_RING (1u << 20)
 #define SMALLEST_RING (256u << 10)
 #define ALL_RINGS (32u << 20)
+#define THREADS_AT_ONCE 256
+#define ALL_RINGS_FOR_THREADS (128u << 20)
 #define READER_STACK (256u << 10)
 #define HEAP_STEP (64 << 20)
 /* Real-time threads may have 95% of a CPU. */
@@ -60,6 +62,15 @@ size_t ring_size(size_t nr_rings)
 
 	while (size > SMALLEST_RING && size * nr_rings > ALL_RINGS)
 		size /= 2;
+	return size;
+}
+
+size_t ring_size_for_threads(size_t nr_rings, size_t sample_size)
+{
+	size_t size = ring_size(nr_rings);
+
+	while (size < THREADS_AT_ONCE * sample_size && 2 * size * nr_rings <= ALL_RINGS_FOR_THREADS)
+		size *= 2;
 	return size;
 }
 
@@ -112,13 +123,14 @@ static void keep(struct ring *ring, struct record record)
 	*PUSH(batch->pool, batch->records, batch->count) = record;
 }
 
-static void drain(struct ring *ring)
+bool ring_drain(struct ring *ring)
 {
 	struct perf_event_mmap_page *header = ring->header;
 	const uint8_t *data = (const uint8_t *)header + header->data_offset;
 	const uint64_t head = __atomic_load_n(&header->data_head, __ATOMIC_ACQUIRE);
+	const uint64_t start = header->data_tail;
 
-	for (uint64_t tail = header->data_tail; tail < head && !ring->filling.error;) {
+	for (uint64_t tail = start; tail < head && !ring->filling.error;) {
 		const size_t at = tail % header->data_size, to_end = header->data_size - at;
 		const size_t size = ((const struct perf_event_header *)(data + at))->size;
 		const void *bytes = data + at;
@@ -137,6 +149,7 @@ static void drain(struct ring *ring)
 		tail += size;
 		__atomic_store_n(&header->data_tail, tail, __ATOMIC_RELEASE);
 	}
+	return header->data_tail != start;
 }
 
 static void next_batch(struct ring *ring)
@@ -173,14 +186,14 @@ static void *read_ring(void *arg)
 		if (poll(fds, ARRAY_SIZE(fds), -1) < 0)
 			continue;
 		slept = now() - start;
-		drain(ring);
+		ring_drain(ring);
 		if (fds[1].revents & ~POLLIN || ring->filling.error)
 			fds[1].fd = -1;
 		if (ring->filling.bytes > ring->mapped && ring->holds_back)
 			hold_back(fds, slept);
 		if (fds[0].revents && !ring->stopping) {
 			eventfd_read(ring->request, &count);
-			drain(ring);
+			ring_drain(ring);
 			next_batch(ring);
 			sem_post(&ring->answer);
 		}
@@ -234,7 +247,7 @@ static void unmap(struct ring *ring)
 	}
 	ring->followed = false;
 	if (ring->header) {
-		drain(ring);
+		ring_drain(ring);
 		munmap(ring->header, ring->mapped);
 	}
 	ring->header = NULL;
@@ -295,7 +308,7 @@ const struct record *ring_take(struct ring *ring, size_t *count)
 		eventfd_write(ring->request, 1);
 		while (sem_wait(&ring->answer))
 			continue;
-	} else {
+	} else if (ring->filling.count || ring->filling.error || ring->taken.count) {
 		next_batch(ring);
 	}
 	*count = ring->taken.count;

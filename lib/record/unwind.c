@@ -3,6 +3,8 @@
 
 #include <fcntl.h>
 #include <string.h>
+#include <sys/param.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
 #include "base/text.h"
@@ -13,6 +15,21 @@
 #define ANY_THREAD 1
 #define NR_SESSIONS 8
 #define NR_KNOWN_PCS 1024
+#define STEP_BITS 13
+/* No larger than any page, so that reading a word brings in no page but its own. */
+#define PIECE_SIZE 4096
+/* So far below the stack pointer, the one instruction that a live thread has run may have written.
+ */
+#define BELOW_STACK 512
+
+/* What the CFI says of a plain frame, whose return address lies just below its CFA. */
+struct step {
+	const struct mapping *mappings;
+	/* As maps_place() gives it. */
+	struct pc pc;
+	int64_t cfa_offset, frame_pointer_at;
+	bool cfa_on_frame_pointer, outermost;
+};
 
 /* libdwfl's view of one set of mappings. */
 struct session {
@@ -23,18 +40,26 @@ struct session {
 };
 
 struct unwinder {
+	struct pool *pool;
 	const struct arch *arch;
 	struct maps *maps;
 	struct session sessions[NR_SESSIONS];
 	size_t nr_started;
+	/* By address: steps that libdwfl has been seen to take, and that are quicker without it. */
+	struct step steps[1 << STEP_BITS];
 
 	/* The sample in hand. */
 	struct session *session;
 	uint64_t dump_start;
 	uint8_t dump[UINT16_MAX];
 	size_t dump_size;
-	struct pc pcs[CHAIN_LIMIT];
-	size_t count, limit;
+	struct pc *pcs;
+	size_t count, limit, room;
+	/* The stopped thread whose memory adds to the dump, or 0; and the last piece read of it. */
+	pid_t live;
+	uint64_t piece_start;
+	uint8_t piece[PIECE_SIZE + sizeof(uint64_t)];
+	size_t piece_size;
 
 	/*
 	 * Where libdwfl starts: at the sample, and again past each frame that CFI does not explain.
@@ -69,9 +94,26 @@ static uint8_t *dumped_word(struct unwinder *u, uint64_t address)
 	return at < u->dump_size && u->dump_size - at >= sizeof(uint64_t) ? u->dump + at : NULL;
 }
 
+static const uint8_t *live_word(struct unwinder *u, uint64_t address)
+{
+	const uint64_t at = address % PIECE_SIZE, end = at + sizeof(uint64_t);
+
+	if (!u->live || u->dump_start - address - 1 < BELOW_STACK)
+		return NULL;
+	if (u->piece_start != address - at || u->piece_size < end) {
+		const struct iovec ours = { u->piece, MAX(end, PIECE_SIZE) };
+		const struct iovec theirs = { (void *)(uintptr_t)(address - at), ours.iov_len };
+		const ssize_t got = process_vm_readv(u->live, &ours, 1, &theirs, 1, 0);
+
+		u->piece_start = address - at;
+		u->piece_size = got < 0 ? 0 : (size_t)got;
+	}
+	return u->piece_size < end ? NULL : u->piece + at;
+}
+
 static bool read_dump(struct unwinder *u, uint64_t address, uint64_t *word)
 {
-	const uint8_t *dumped = dumped_word(u, address);
+	const uint8_t *dumped = dumped_word(u, address) ?: live_word(u, address);
 
 	if (!dumped)
 		return false;
@@ -90,7 +132,7 @@ static bool read_word(Dwfl *dwfl, Dwarf_Addr address, Dwarf_Word *word, void *ar
 	(void)dwfl;
 	if (read_dump(u, address, word))
 		return true;
-	u->missed |= address >= u->dump_start;
+	u->missed |= address >= u->dump_start || (u->live && u->dump_start - address > BELOW_STACK);
 	/*
 	 * An epilogue's CFI still points at slots that it has popped back into their registers. But
 	 * where the frame goes first, the register may have yet to be loaded.
@@ -233,6 +275,24 @@ static void tie_to_callee(struct unwinder *u)
 		read_dump(u, callee->stack_pointer, &word) && word == caller->stack_pointer;
 }
 
+/* For pcs[count]. */
+static void make_room(struct unwinder *u)
+{
+	if (u->count == u->room) {
+		u->room = 2 * u->room + 64;
+		u->pcs = pool_resize(u->pool, u->pcs, u->room * sizeof(*u->pcs));
+	}
+}
+
+/* A stack that leads back into itself comes to repeat the frame that is half as deep. */
+static bool goes_round(const struct unwinder *u)
+{
+	const struct pc *last = &u->pcs[u->count - 1], *half = &u->pcs[(u->count - 1) / 2];
+
+	return last != half && last->address == half->address &&
+	       last->stack_pointer == half->stack_pointer;
+}
+
 static int take_frame(Dwfl_Frame *state, void *arg)
 {
 	struct unwinder *u = arg;
@@ -273,7 +333,11 @@ static int take_frame(Dwfl_Frame *state, void *arg)
 		u->link = 0;
 	if (signal_return)
 		start_at_interrupted(u, signal_return, pc->stack_pointer);
-	return ++u->count < u->limit && more ? DWARF_CB_OK : DWARF_CB_ABORT;
+	u->count++;
+	make_room(u);
+	if (goes_round(u))
+		u->again = more = false;
+	return u->count < u->limit && more ? DWARF_CB_OK : DWARF_CB_ABORT;
 }
 
 /* Such a stack ends in a frame that has neither a back chain nor a return address. */
@@ -298,8 +362,10 @@ struct unwinder *unwinder_new(struct pool *pool, const struct arch *arch, struct
 {
 	struct unwinder *u = pool_alloc(pool, sizeof(*u));
 
+	u->pool = pool;
 	u->arch = arch;
 	u->maps = maps;
+	make_room(u);
 	pool_defer(pool, end_sessions, u);
 	return u;
 }
@@ -376,12 +442,12 @@ static void undo_return_probes(struct unwinder *u, const struct stack *fp)
 {
 	const struct mapping *area = u->session->mappings;
 
-	while (area && !equal(area->file->record.mmap.path, "[uprobes]"))
+	while (area && area->file && !equal(area->file->record.mmap.path, "[uprobes]"))
 		area = area->older;
 	/*
 	 * The records start at the chain's second frame, or its third if one came from elsewhere.
 	 */
-	for (size_t first = 1; area && first <= 2 && first < fp->count; first++) {
+	for (size_t first = 1; area && area->file && first <= 2 && first < fp->count; first++) {
 		if (follow_records(u, fp->pcs + first, fp->count - first, area->start, false)) {
 			follow_records(u, fp->pcs + first, fp->count - first, area->start, true);
 			break;
@@ -416,6 +482,8 @@ static enum stack_end find_end(const struct unwinder *u, const struct stack_dump
 		return end_outside_files(last);
 	if (!has_row && !last->signal_return)
 		return STACK_NO_CFI;
+	if (u->live)
+		return u->failed || u->missed || last->signal_return ? STACK_BAD_CFI : STACK_WHOLE;
 	if (last->stack_pointer && last->stack_pointer - u->dump_start > dump->size)
 		return STACK_ELSEWHERE;
 	if (u->missed || last->signal_return)
@@ -423,8 +491,95 @@ static enum stack_end find_end(const struct unwinder *u, const struct stack_dump
 	return u->failed ? STACK_BAD_CFI : STACK_WHOLE;
 }
 
-struct stack unwind(struct pool *pool, struct unwinder *u, const struct record *sample,
-		    const struct stack *fp, size_t limit)
+static struct step *step_at(struct unwinder *u, uint64_t address)
+{
+	return &u->steps[(address ^ (uintptr_t)u->session->mappings << 16) * 0x9e3779b97f4a7c15 >>
+			 (64 - STEP_BITS)];
+}
+
+static const struct step *known_step(struct unwinder *u, uint64_t address, bool after_call)
+{
+	const struct step *step = step_at(u, address);
+
+	return step->pc.object && step->pc.address == address &&
+			       step->pc.after_call == after_call &&
+			       step->mappings == u->session->mappings ?
+		       step :
+		       NULL;
+}
+
+/* Gives the @caller its address and its two pointers. */
+static bool take_step(struct unwinder *u, const struct step *step, const struct pc *pc,
+		      struct pc *caller)
+{
+	const uint64_t cfa = (step->cfa_on_frame_pointer ? pc->frame_pointer : pc->stack_pointer) +
+			     (uint64_t)step->cfa_offset;
+
+	caller->stack_pointer = cfa;
+	caller->frame_pointer = pc->frame_pointer;
+	return cfa > pc->stack_pointer && read_dump(u, cfa - sizeof(uint64_t), &caller->address) &&
+	       (!step->frame_pointer_at ||
+		read_dump(u, cfa + (uint64_t)step->frame_pointer_at, &caller->frame_pointer));
+}
+
+static void learn_steps(struct unwinder *u)
+{
+	for (const struct pc *pc = u->pcs; !u->arch->link_register && pc < u->pcs + u->count;
+	     pc++) {
+		struct cfi_row row;
+		struct step step;
+		struct pc next;
+
+		if (known_step(u, pc->address, pc->after_call) || !pc->knows_frame_pointer ||
+		    !pc_cfi_row(pc, &row) || row.signal_frame)
+			continue;
+		step = (struct step){
+			u->session->mappings,
+			maps_place(u->maps, u->session->mappings, pc->address, pc->after_call),
+			row.cfa_offset,
+			row.frame_pointer_at,
+			row.cfa_on_frame_pointer,
+			row.outermost
+		};
+		if (row.outermost ||
+		    (pc + 1 < u->pcs + u->count && pc[1].after_call && pc[1].knows_frame_pointer &&
+		     (row.cfa_on_frame_pointer || row.cfa_register == u->arch->stack_pointer) &&
+		     row.saves_frame_pointer == !!row.frame_pointer_at &&
+		     take_step(u, &step, pc, &next) && next.address == pc[1].address &&
+		     next.stack_pointer == pc[1].stack_pointer &&
+		     next.frame_pointer == pc[1].frame_pointer))
+			*step_at(u, pc->address) = step;
+	}
+}
+
+/* False unless known steps lead all the way to the outermost frame. */
+static bool follow_steps(struct unwinder *u)
+{
+	struct pc next = { .address = u->start.address,
+			   .stack_pointer = u->registers[u->arch->stack_pointer],
+			   .frame_pointer = u->registers[u->arch->frame_pointer] };
+
+	for (const struct step *step;
+	     u->count < u->limit && (step = known_step(u, next.address, u->count));) {
+		struct pc *pc = &u->pcs[u->count];
+
+		*pc = step->pc;
+		pc->stack_pointer = next.stack_pointer;
+		pc->frame_pointer = next.frame_pointer;
+		pc->knows_frame_pointer = true;
+		if (!step->outermost && !take_step(u, step, pc, &next))
+			break;
+		u->count++;
+		make_room(u);
+		if (step->outermost)
+			return true;
+	}
+	u->count = 0;
+	return false;
+}
+
+static struct stack unwind_sample(struct pool *pool, struct unwinder *u,
+				  const struct record *sample, const struct stack *fp)
 {
 	static const Dwfl_Thread_Callbacks callbacks = {
 		.next_thread = next_thread,
@@ -435,10 +590,12 @@ struct stack unwind(struct pool *pool, struct unwinder *u, const struct record *
 	if (!sample->sample.registers)
 		return (struct stack){ fp->pcs, !!fp->count, STACK_NO_REGISTERS };
 	u->session = session_for(u, maps_of(u->maps, sample->pid));
-	u->limit = limit && limit < CHAIN_LIMIT ? limit : CHAIN_LIMIT;
-	u->count = 0;
+	u->count = u->piece_size = 0;
 	load_sample(u, sample);
 	undo_return_probes(u, fp);
+	if (follow_steps(u))
+		return (struct stack){ pool_copy(pool, u->pcs, u->count * sizeof(*u->pcs)),
+				       u->count, STACK_WHOLE };
 	while (u->again && u->count < u->limit) {
 		u->again = false;
 		u->first = u->count;
@@ -451,8 +608,49 @@ struct stack unwind(struct pool *pool, struct unwinder *u, const struct record *
 			dwfl_getthread_frames(u->session->dwfl, ANY_THREAD, take_frame, u);
 		if (u->count == u->first)
 			u->count++;
+		make_room(u);
 	}
+	learn_steps(u);
 	u->pcs[u->count - 1].outermost = ends_back_chain(u, &u->pcs[u->count - 1]);
 	return (struct stack){ pool_copy(pool, u->pcs, u->count * sizeof(*u->pcs)), u->count,
 			       find_end(u, &sample->sample.stack) };
+}
+
+struct stack unwind(struct pool *pool, struct unwinder *u, const struct record *sample,
+		    const struct stack *fp, size_t limit)
+{
+	u->live = 0;
+	u->limit = limit && limit < CHAIN_LIMIT ? limit : CHAIN_LIMIT;
+	return unwind_sample(pool, u, sample, fp);
+}
+
+struct stack unwind_live(struct pool *pool, struct unwinder *u, const struct record *sample,
+			 const struct stack *fp)
+{
+	u->live = (pid_t)sample->tid;
+	u->limit = LIVE_LIMIT;
+	return unwind_sample(pool, u, sample, fp);
+}
+
+bool unwind_finds_records(struct unwinder *u, uint64_t record, const struct pc *pcs, size_t count)
+{
+	uint64_t value;
+
+	for (size_t i = 0; i < count; i++)
+		if (u->arch->walk != WALK_RECORDS ||
+		    !read_dump(u, record + u->arch->record_return_at, &value) ||
+		    value != arch_strip(u->arch, pcs[i].address) || !read_dump(u, record, &record))
+			return false;
+	return true;
+}
+
+uint64_t unwind_stack_pointer(const struct unwinder *u, const struct record *sample)
+{
+	const unsigned int wanted = u->arch->stack_pointer;
+
+	for (const struct register_run *run = u->arch->registers;
+	     sample->sample.registers && run->count; run++)
+		if (wanted - run->dwarf < run->count)
+			return sampled(u, sample, run->perf + wanted - run->dwarf);
+	return 0;
 }

@@ -11,7 +11,7 @@ add_commands() {
 	mkdir lib/run
 	printf '#define WORD "word"\nstatic const char help[] =\n"usage: %%s\\n\\nA " WORD ".\\n";\n%s\n' \
 		'const char *const text = help;' >lib/run/options.c
-	for tool in framecheck probeaudit; do
+	for tool in chainaudit framecheck probeaudit; do
 		cat lib/run/options.c tests/data.c >tools/$tool.c
 	done
 }
@@ -41,8 +41,8 @@ add_commands() {
 	make -s clean
 	mv ../stage ../root
 	cd ../root/usr
-	[ "$(echo ./* bin/* share/*/*/*)" = "./bin ./lib ./share bin/framecheck bin/probeaudit bin/probetest \
-share/licenses/probetest/COPYING $(echo share/man/man1/{framecheck,probeaudit,probetest}.1)" ]
+	[ "$(echo ./* bin/* share/*/*/*)" = "./bin ./lib ./share bin/chainaudit bin/framecheck bin/probeaudit bin/probetest \
+share/licenses/probetest/COPYING $(echo share/man/man1/{chainaudit,framecheck,probeaudit,probetest}.1)" ]
 	[ "$(find . -name '.?*')" = ./lib/probetest/.probetest.sha1 ]
 	[ -z "$(find . ! -perm -o+r)" ]
 	run -1 grep -rF "$TMP/stage" .
@@ -84,7 +84,8 @@ share/licenses/probetest/COPYING $(echo share/man/man1/{framecheck,probeaudit,pr
 
 @test "the manual pages have every option and last word of each command's -h" {
 	make -s -C "$TOP" man OUTPUT="$TMP/out"
-	for pair in probetest:run_tests.sh framecheck:tools/framecheck probeaudit:tools/probeaudit; do
+	for pair in probetest:run_tests.sh framecheck:tools/framecheck probeaudit:tools/probeaudit \
+		chainaudit:tools/chainaudit; do
 		page=$(sed 's/\\f[BIRP]//g; s/\\[,/&]//g; s/\\-/-/g' "$TMP/out/man/man1/${pair%:*}.1")
 		run -0 "$BUILD/${pair#*:}" -h
 		has_line ' --[a-z]'
