@@ -21,12 +21,13 @@ const struct probe *kprobe_add(struct pool *pool, const char *group, const char 
 	return NULL;
 }
 
-/* p:GROUP/NAME MODULE:SYMBOL+OFFSET */
+/* p:GROUP/NAME MODULE:SYMBOL+OFFSET, or e:GROUP/NAME MODULE.EVENT */
 static bool in_module(const char *definition, const char *module)
 {
 	const char *location = strchr(definition, ' ');
 
-	return location && starts_with(location + 1, module) && location[1 + strlen(module)] == ':';
+	return location && starts_with(location + 1, module) &&
+	       location[1 + strlen(module)] == (*definition == 'e' ? '.' : ':');
 }
 
 int kprobes_delete_in(const char *module)

@@ -55,9 +55,9 @@ static int read_events(struct strings *found, const char *file, tracefs_filter *
 
 	if (!text)
 		return error_number() == ENOENT && tracefs_mounted() ? 0 : -1;
-	/* Only fprobes have no file of their own. */
+	/* Fprobes, tprobes and eprobes have no file of their own. */
 	for (size_t i = 0; i < lines.count; i++)
-		if ((!equal(file, DYNAMIC_EVENTS) || *lines.items[i] == 'f') &&
+		if ((!equal(file, DYNAMIC_EVENTS) || strchr("fte", *lines.items[i])) &&
 		    (!filter || filter(lines.items[i], arg)))
 			strings_add(found, lines.items[i]);
 	return 0;

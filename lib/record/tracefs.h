@@ -35,7 +35,7 @@ int tracefs_lock(struct pool *pool, bool deleting);
 typedef bool tracefs_filter(const char *definition, const char *arg);
 
 /*
- * The uprobe, kprobe and fprobe definitions that @filter accepts; all, if it is NULL. A file that
+ * The definitions of probes of every kind that @filter accepts; all, if it is NULL. A file that
  * cannot be read is an error, but a kernel that lacks one simply has no such events.
  */
 const struct strings *tracefs_list_if(struct pool *pool, tracefs_filter *filter, const char *arg);

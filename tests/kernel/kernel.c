@@ -109,6 +109,32 @@ static void result_is_the_same(struct test *t)
 			 probed->outcome->out);
 }
 
+static bool pmu_takes(struct test *t, struct site site)
+{
+	const struct probe *probe = probe_on_pmu(t->pool, &site, false);
+
+	return must(t, probe) && !probe_hold(t->pool, probe);
+}
+
+/* Each site differs in one way from the first, which is taken. */
+static void pmu_refuses(struct test *t)
+{
+	const struct object *program = private_object(t, "counter");
+	const char *path = program ? program->path : NULL;
+	const struct site sites[] = {
+		{ path, 0x40, .semaphore = 0x80 },
+		{ path, 0x40, .semaphore = 0x82 },
+		{ path, 0x40000000, .semaphore = 0x80 },
+		{ t->scratch, 0x40, .semaphore = 0x80 },
+		{ "/proc/nothing", 0x40, .semaphore = 0x80 },
+		{ "/proc/self/stat", 0, .semaphore = 0x80 },
+	};
+
+	for (size_t i = 0; program && i < ARRAY_SIZE(sites); i++)
+		check_as(t, pmu_takes(t, sites[i]) == !i, i ? "kernel.accepted" : "kernel.refused",
+			 "the PMU %s site %zu", i ? "takes" : "refuses", i + 1);
+}
+
 /* At a function's first instruction, such as `push %rbp`, the kernel's chain has the caller. */
 static void entry_shows_caller(struct test *t)
 {
@@ -183,6 +209,8 @@ const struct test_case cases[] = {
 	  .needs = NEED_UPROBES | NEED_UPROBE_PMU, .in_build = "gcc-O2-fp" },
 	{ "pmu.inherit", hits_are_counted, &(const struct counting){ .threads = "4", .pmu = true },
 	  .needs = NEED_UPROBES | NEED_UPROBE_PMU, .in_build = "gcc-O2-fp" },
+	{ "pmu.refusals", pmu_refuses, .needs = NEED_UPROBES | NEED_UPROBE_PMU,
+	  .in_build = "gcc-O2-fp" },
 	{ "same-result.BUILD", result_is_the_same, .needs = NEED_UPROBES,
 	  .builds = "gcc-O2-fp gcc-O0 clang-O2-nopie-lld" },
 	{ "entry-repair", entry_shows_caller, .needs = NEED_UPROBES | NEED_ARCH },

@@ -68,6 +68,19 @@ bool expect_kprobe_profile(struct test *t, const struct counted_kprobe *c, int h
 			expected);
 }
 
+const struct probe *define_event(struct test *t, const char *type, const char *name,
+				 const char *place)
+{
+	const char *line = pool_printf(t->pool, "%s:%s/%s %s", type, t->group, name, place);
+	const struct probe *probe = NULL;
+
+	if (file_append(strchr("pr", *type) ? KPROBE_EVENTS : DYNAMIC_EVENTS, line))
+		error_wrap("the kernel refuses '%s %.200s'", type, place);
+	else
+		probe = probe_find(t->pool, t->group, name);
+	return must_as(t, probe, "kernel.refused") ? probe : NULL;
+}
+
 bool readme_has(struct test *t, const char *text)
 {
 	const void **known = memo(t, "README");

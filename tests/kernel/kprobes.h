@@ -9,6 +9,9 @@
 
 /* Reading it runs that code once, in the reading task. */
 #define SUBJECTS "/proc/" MODULE_NAME "_subjects"
+/* It takes the words of fixtures/module/calls.c. */
+#define CALLS "/proc/" MODULE_NAME "_calls"
+#define KPROBES_DEBUGFS "/sys/kernel/debug/kprobes"
 
 /* Reads SUBJECTS. NULL if it failed the case. */
 const struct self_report *run_subjects(struct test *t);
@@ -16,6 +19,9 @@ const struct self_report *run_subjects(struct test *t);
 uint64_t function_address(const struct fixture_module *module, const char *name);
 /* tracefs's README lists the syntax that this kernel takes. */
 bool readme_has(struct test *t, const char *text);
+/* Writes "@type:GROUP/@name @place", for a probe of any kind. NULL if it failed the case. */
+const struct probe *define_event(struct test *t, const char *type, const char *name,
+				 const char *place);
 
 struct counted_kprobe {
 	/* kprobe_profile names no group, so the event's name starts with ours. */

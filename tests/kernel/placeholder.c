@@ -10,5 +10,6 @@ const char *fill_placeholder(struct pool *pool, const char *line, const char *wo
 
 	if (!at)
 		return line;
-	return pool_printf(pool, "%.*s%s%s", (int)(at - line), line, value, at + strlen(word));
+	return pool_printf(pool, "%.*s%s%s", (int)(at - line), line, value,
+			   fill_placeholder(pool, at + strlen(word), word, value));
 }

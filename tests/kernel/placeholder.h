@@ -5,7 +5,7 @@
 
 #include "base/pool.h"
 
-/* @line with @value in place of the first @word, if it has one. */
+/* @line with @value in place of each @word. */
 const char *fill_placeholder(struct pool *pool, const char *line, const char *word,
 			     const char *value);
 

@@ -7,6 +7,7 @@
 #include <sched.h>
 #include <signal.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -20,7 +21,9 @@ struct consumer {
 	/* NULL once it is closed. */
 	struct pool *pool;
 	const struct probe *probe;
-	/* It has either perf events or an instance. */
+	const char *name;
+	/* It has perf events, a BPF program or both; or an instance. */
+	const volatile uint64_t *runs;
 	int *counters;
 	size_t nr_counters;
 	const struct trace_instance *instance;
@@ -32,7 +35,7 @@ struct scenario {
 	struct test *t;
 	struct pool *pool;
 	struct remote *remote;
-	bool ok;
+	bool ok, optimised;
 	/* The oldest first, ending in NULL. */
 	struct consumer **consumers;
 	size_t nr_consumers, nr_open;
@@ -43,13 +46,13 @@ struct scenario {
 	const char *when;
 };
 
-struct scenario *scenario_new(struct test *t, struct pool *pool)
+struct scenario *scenario_new(struct test *t, struct pool *pool, struct object *program)
 {
 	struct scenario *s = pool_alloc(pool, sizeof(*s));
 	cpu_set_t allowed;
 
 	*s = (struct scenario){ .t = t, .pool = pool, .when = "before the first round" };
-	s->remote = remote_new(t, pool);
+	s->remote = remote_new(t, pool, program);
 	s->ok = s->remote;
 	s->first_cpu = s->second_cpu = sched_getcpu();
 	if (!sched_getaffinity(0, sizeof(allowed), &allowed))
@@ -57,6 +60,11 @@ struct scenario *scenario_new(struct test *t, struct pool *pool)
 			if (CPU_ISSET(cpu, &allowed) && cpu != s->first_cpu)
 				s->second_cpu = cpu;
 	return s;
+}
+
+void expect_optimised(struct scenario *s)
+{
+	s->optimised = true;
 }
 
 bool has_second_cpu(const struct scenario *s)
@@ -132,6 +140,8 @@ void tell_task(struct scenario *s, enum task_set task, enum remote_command comma
 	struct remote_task *its = find_task(s, task, true);
 
 	s->ok = its && remote_ask(s->remote, its, command, s->when);
+	if (its && command == EXIT_THREAD)
+		its->tid = 0;
 }
 
 void migrate_task(struct scenario *s, enum task_set task)
@@ -142,11 +152,12 @@ void migrate_task(struct scenario *s, enum task_set task)
 	s->ok = its && bind_task(s, its, s->on_second_cpu & task ? s->second_cpu : s->first_cpu);
 }
 
-static struct consumer *add_consumer(struct scenario *s)
+static struct consumer *add_consumer(struct scenario *s, const struct uprobe_event *event)
 {
 	struct consumer *c = pool_alloc(s->pool, sizeof(*c));
 
 	c->pool = pool_new(s->pool);
+	c->name = event->name ?: "the PMU";
 	*PUSH(s->pool, s->consumers, s->nr_consumers) = c;
 	s->nr_open++;
 	return c;
@@ -171,7 +182,7 @@ struct consumer *open_perf(struct scenario *s, const struct uprobe_event *event,
 			   unsigned int flags)
 {
 	const struct remote_task *its = task == EVERY_TASK ? NULL : find_task(s, task, true);
-	struct consumer *c = add_consumer(s);
+	struct consumer *c = add_consumer(s, event);
 	const struct cpus *cpus;
 	struct sites sites;
 
@@ -205,7 +216,7 @@ struct consumer *enable_trace(struct scenario *s, const struct uprobe_event *eve
 {
 	/* perf and the trace cannot share an event. */
 	const char *name = pool_printf(s->pool, "traced_%s", event->name);
-	struct consumer *c = add_consumer(s);
+	struct consumer *c = add_consumer(s, event);
 	struct sites sites;
 
 	if (!s->ok)
@@ -220,6 +231,32 @@ struct consumer *enable_trace(struct scenario *s, const struct uprobe_event *eve
 	s->ok = c->instance &&
 		must_as(s->t, !instance_enable(c->instance, c->probe, true), "kernel.refused");
 	return c;
+}
+
+struct consumer *attach_bpf(struct scenario *s, const struct uprobe_event *event,
+			    enum task_set task, enum bpf_way way, int result)
+{
+	const struct remote_task *its = task == EVERY_TASK ? NULL : find_task(s, task, true);
+	struct consumer *c =
+		way == ON_PERF_EVENT ? open_perf(s, event, task, 0) : add_consumer(s, event);
+
+	s->ok = s->ok && need_bpf(s->t, way);
+	if (!s->ok)
+		return c;
+	c->name = "a BPF program";
+	c->runs = bpf_attach(c->pool,
+			     &(struct bpf_request){ way, event->on_return, result,
+						    .perf_event = c->counters ? *c->counters : -1,
+						    .sites = sites_of(s, event),
+						    .pid = its ? its->tid : 0 });
+	s->ok = must_as(s->t, c->runs, "kernel.refused");
+	return c;
+}
+
+void set_filter(struct scenario *s, const struct consumer *c, const char *filter)
+{
+	s->ok = s->ok && check_as(s->t, !ioctl(*c->counters, PERF_EVENT_IOC_SET_FILTER, filter),
+				  "kernel.refused", "the kernel refuses the filter '%s'", filter);
 }
 
 void append_second_site(struct scenario *s, const struct consumer *c)
@@ -246,7 +283,9 @@ static bool ask_and_check(const struct scenario *s, struct remote_task *task,
 			s->when) &&
 	       check_as(s->t, probed ? task->semaphore > 0 : !task->semaphore, "kernel.memory",
 			"task %c is %s, but its semaphore is %ld %s", task->name,
-			probed ? "probed" : "not probed", task->semaphore, s->when);
+			probed ? "probed" : "not probed", task->semaphore, s->when) &&
+	       check_as(s->t, !s->optimised || !task->int3, "kernel.memory",
+			"task %c still has a breakpoint, and no call, %s", task->name, s->when);
 }
 
 static uint64_t take_new_hits(const struct scenario *s, struct consumer *c)
@@ -259,7 +298,7 @@ static uint64_t take_new_hits(const struct scenario *s, struct consumer *c)
 	for (struct consumer **each = s->consumers; *each; each++)
 		for (size_t i = 0; (*each)->instance == c->instance && i < lines.count; i++)
 			(*each)->traced += is_line_of(lines.items[i], (*each)->probe);
-	c->earlier = c->traced;
+	c->earlier = c->runs ? *c->runs : c->traced;
 	for (size_t i = 0; i < c->nr_counters; i++)
 		c->earlier += counter_read(c->counters[i]);
 	return c->earlier - earlier;
@@ -291,7 +330,7 @@ void expect_round(struct scenario *s, struct round expected)
 				 hits < expected.hits[next] ? "kernel.count too-few" :
 							      "kernel.count",
 				 "open consumer %zu, of %s, has %" PRIu64 " hits %s, not %u",
-				 next + 1, c->probe->event, hits, s->when, expected.hits[next]);
+				 next + 1, c->name, hits, s->when, expected.hits[next]);
 		next++;
 	}
 	s->when = pool_printf(s->pool, "after round %d", s->rounds);

@@ -6,6 +6,7 @@
 #ifndef KERNEL_SCENARIO_H
 #define KERNEL_SCENARIO_H
 
+#include "bpf.h"
 #include "tasks.h"
 
 enum task_set {
@@ -37,14 +38,16 @@ struct round {
 	/* These have a breakpoint and a raised semaphore, and the others have neither. */
 	unsigned int probed;
 	/* The new hits of each open consumer, the oldest first. */
-	unsigned int hits[3];
+	unsigned int hits[8];
 };
 
 struct scenario;
 struct consumer;
 
 /* Its tasks and consumers go with @pool. */
-struct scenario *scenario_new(struct test *t, struct pool *pool);
+struct scenario *scenario_new(struct test *t, struct pool *pool, struct object *program);
+/* From now on, a probed subject() must not start with a breakpoint once it has run. */
+void expect_optimised(struct scenario *s);
 bool has_second_cpu(const struct scenario *s);
 
 void start_process(struct scenario *s, enum task_set task);
@@ -60,6 +63,11 @@ struct consumer *open_perf(struct scenario *s, const struct uprobe_event *event,
 			   unsigned int flags);
 /* echo 1 >instances/INSTANCE/events/GROUP/EVENT/enable */
 struct consumer *enable_trace(struct scenario *s, const struct uprobe_event *event, int instance);
+/* A BPF program on a perf event of the task, or a link for its process: see bpf.h. */
+struct consumer *attach_bpf(struct scenario *s, const struct uprobe_event *event,
+			    enum task_set task, enum bpf_way way, int result);
+/* PERF_EVENT_IOC_SET_FILTER */
+void set_filter(struct scenario *s, const struct consumer *c, const char *filter);
 /* Adds the site on second() to the consumer's event, for good. */
 void append_second_site(struct scenario *s, const struct consumer *c);
 /* close(), or echo 0. */

@@ -9,6 +9,7 @@
 #include "fixture/features.h"
 #include "command/probes.h"
 #include "counts.h"
+#include "kernel_features.h"
 
 #define MAX_STEPS 10000
 
@@ -24,6 +25,25 @@ static void list_snippets(struct pool *pool, struct object *program, struct snip
 				(struct snippet){ function->name, function->address,
 						  (*sites)->address, 1 };
 	}
+}
+
+const struct snippet *snippet_find(struct test *t, struct object *program, const char *name)
+{
+	struct snippets all = { 0 };
+
+	list_snippets(t->pool, program, &all);
+	for (size_t i = 0; i < all.count; i++)
+		if (equal(all.items[i].name, name))
+			return &all.items[i];
+	fail_as(t, HARNESS_ERROR, "no snippet is called '%s'", name);
+	return NULL;
+}
+
+const char *optimised_snippet(struct test *t)
+{
+	const int size = optimised_nop(t);
+
+	return !size ? NULL : size == 5 ? "nop.5" : "optional.nop_10";
 }
 
 static int add_once(struct pool *pool, struct sites *sites, const struct object *program,

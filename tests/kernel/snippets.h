@@ -24,6 +24,10 @@ struct snippets {
 	int entry_counter, return_counter;
 };
 
+/* These two return NULL if they skipped or failed the case. */
+const struct snippet *snippet_find(struct test *t, struct object *program, const char *name);
+/* The name of the snippet whose probe becomes a call. */
+const char *optimised_snippet(struct test *t);
 /* The batch's, from the build's program @name. NULL if it skipped or failed the case. */
 const struct snippets *test_snippets(struct test *t, const char *name);
 /* Fails the case unless the @snippets, called CLASS.NAME, have all the @classes and no others. */

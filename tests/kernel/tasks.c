@@ -13,11 +13,18 @@
 #include "fixture/copy.h"
 #include "fixture/features.h"
 #include "fixture/report.h"
+#include "kernel_features.h"
 
-struct remote *remote_new(struct test *t, struct pool *pool)
+struct object *optimised_remote(struct test *t)
+{
+	const int size = optimised_nop(t);
+
+	return size ? private_object(t, pool_printf(t->pool, "remote-nop%d", size)) : NULL;
+}
+
+struct remote *remote_new(struct test *t, struct pool *pool, struct object *program)
 {
 	struct remote *remote = pool_alloc(pool, sizeof(*remote));
-	struct object *program = private_object(t, "remote");
 	struct sites sites = { 0 };
 	GElf_Shdr semaphores;
 
@@ -82,6 +89,9 @@ bool remote_await(const struct remote *remote, struct remote_task *task, const c
 		return false;
 	if (equal(report->lines->kind, "denied"))
 		return skip_executable_page(t);
+	if (equal(report->lines->kind, "unconfined"))
+		return skip(t, "the kernel has no seccomp filters",
+			    "boot one with CONFIG_SECCOMP_FILTER");
 	if (equal(report->lines->kind, "died"))
 		return fail_as(t, "kernel.changed", "task %c dies of SIG%s %s", task->name,
 			       sigabbrev_np((int)reported_number(report->lines, "signal")), doing);
@@ -89,6 +99,7 @@ bool remote_await(const struct remote *remote, struct remote_task *task, const c
 	task->calls = reported_number(report->lines, "calls");
 	task->wrong = reported_number(report->lines, "wrong");
 	task->code_changed = reported_number(report->lines, "changed");
+	task->int3 = reported_number(report->lines, "int3");
 	task->semaphore = (long)reported_number(report->lines, "semaphore");
 	return !task->wrong ||
 	       fail_as(t, "kernel.changed", "task %c gets %" PRIu64 " wrong results %s", task->name,

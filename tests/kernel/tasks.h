@@ -20,6 +20,8 @@ struct remote_task {
 	/* Since the answer before: calls that a probe must see, and calls that went wrong. */
 	uint64_t calls, wrong;
 	bool code_changed;
+	/* In some mapping, subject() starts with that instruction of x86. */
+	bool int3;
 	long semaphore;
 };
 
@@ -27,14 +29,17 @@ struct remote {
 	struct test *t;
 	/* Ends the tasks. */
 	struct pool *pool;
-	/* In the batch's private copy: subject(), with its semaphore, and second(). */
+	/* In the program: subject(), with its semaphore, and second(). */
 	struct site sites[2];
 	struct remote_task tasks[MAX_TASKS];
 };
 
+/* The build of `remote` whose subject() starts with the nop of which this kernel makes a call. */
+struct object *optimised_remote(struct test *t);
+
 /* Every function here fails the case unless it succeeds, or a policy makes it skip. */
 
-struct remote *remote_new(struct test *t, struct pool *pool);
+struct remote *remote_new(struct test *t, struct pool *pool, struct object *program);
 bool remote_start(const struct remote *remote, struct remote_task *task);
 /* Leaves the answer to remote_await(). @other is the task to start, if any. */
 bool remote_send(const struct remote *remote, const struct remote_task *task,

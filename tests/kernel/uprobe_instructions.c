@@ -170,6 +170,37 @@ static void run_class(struct test *t)
 	}
 }
 
+/* A debugger's single step ends after the instruction, whether the kernel steps or emulates that.
+ */
+static void single_step(struct test *t)
+{
+	const char *const *names =
+		LIST("plain.add", "jump.near", "call.near", "stack.push_rbx", "relative.load_rax");
+	const struct snippets *snippets = test_snippets(t, "instructions");
+
+	for (size_t i = 0; snippets && i < snippets->count; i++) {
+		const struct snippet *snippet = &snippets->items[i];
+		struct text key = { .pool = t->pool };
+		struct machine_state expected, got;
+		const char *difference;
+
+		if (!list_has(names, snippet->name))
+			continue;
+		if (!must(t, !tracee_reset(snippets->plain, snippet->start, 0) &&
+				     !tracee_resume(snippets->plain, ONE_STEP, &expected) &&
+				     !tracee_reset(snippets->probed, snippet->start, 0)) ||
+		    !must_as(t, !tracee_resume(snippets->probed, ONE_STEP, &got), "kernel.changed"))
+			return;
+		/* The kernel sends that SIGTRAP itself. */
+		got.code = expected.code;
+		got.address = expected.address;
+		text_printf(&key, "kernel.changed");
+		difference = state_difference(snippets->probed, &got, &expected, &key);
+		check_as(t, !difference, text_string(&key), "a probe changes a step over %s: %s",
+			 snippet->name, difference ?: "");
+	}
+}
+
 static void add_classes(struct suite *suite, const char *arch, const char *width)
 {
 	struct pool *pool = suite_pool(suite);
@@ -193,6 +224,13 @@ static void add_classes(struct suite *suite, const char *arch, const char *width
 void generate_cases(struct suite *suite)
 {
 	add_classes(suite, arch_host() ? arch_host()->name : "unknown", "");
+	if (arch_host() == &arch_x86_64)
+		add_case(suite,
+			 (struct test_case){ .run = single_step,
+					     .needs = NEED_UPROBES,
+					     .build = suite_build(suite, "gcc-O2"),
+					     .batch = "instructions" },
+			 "single-step");
 	if (register_set_of(EM_386))
 		add_classes(suite, "i386", "-32");
 }

@@ -23,6 +23,8 @@ struct race {
 	bool steady;
 	/* Through the uprobe PMU, each round registers a uprobe. Otherwise it only applies one. */
 	bool pmu;
+	/* The probe becomes a call at its first hit. */
+	bool optimised;
 };
 
 static bool start_tasks(const struct remote *remote, struct remote_task *tasks)
@@ -89,7 +91,10 @@ static void run_race(struct test *t, struct remote *remote, const struct race *r
 static void race(struct test *t)
 {
 	struct pool *pool = pool_new(NULL);
-	struct remote *remote = remote_new(t, pool);
+	struct remote *remote =
+		remote_new(t, pool,
+			   ((const struct race *)t->data)->optimised ? optimised_remote(t) :
+								       private_object(t, "remote"));
 
 	if (remote)
 		run_race(t, remote, t->data);
@@ -102,6 +107,8 @@ const struct test_case cases[] = {
 	{ "apply", race, &(const struct race){ .rounds = 24 }, .needs = NEED_UPROBES,
 	  .in_build = "gcc-O2" },
 	{ "beside-another", race, &(const struct race){ .rounds = 12, .steady = true },
+	  .needs = NEED_UPROBES, .in_build = "gcc-O2" },
+	{ "optimised", race, &(const struct race){ .rounds = 24, .optimised = true },
 	  .needs = NEED_UPROBES, .in_build = "gcc-O2" },
 	{},
 };

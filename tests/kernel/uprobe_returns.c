@@ -155,6 +155,8 @@ void generate_cases(struct suite *suite)
 		"many-longjmps",
 		"fork",
 		"vfork",
+		"sleep",
+		"thread",
 		"exec",
 		"signal",
 		"longjmp-from-handler",

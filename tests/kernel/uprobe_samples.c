@@ -5,21 +5,27 @@
  *
  *	p:GROUP/all instructions:OFFSET stack=$stack stack0=$stack0 ... ax=%ax bx=%bx ...
  *
- * The one sample must have that state in PERF_SAMPLE_IP, _REGS_USER and _STACK_USER, and in the
- * fetched arguments.
+ * The sample must have that state in PERF_SAMPLE_IP, _REGS_USER and _STACK_USER, and in the
+ * fetched arguments. On x86-64, the cases optimised.* take the second hit of a long nop, which by
+ * then may have become a call, and return.* take that of a return probe on a lone ret.
  */
 #include <inttypes.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "raw_fields.h"
-#include "tracee.h"
+#include "snippets.h"
 #include "probetest.h"
 
-/* The snippet has nothing before its instruction. */
-static const char snippet[] = "plain.add";
+struct variant {
+	/* NULL for the nop that this kernel optimises. */
+	const char *snippet;
+	bool on_return;
+};
+
 /* With pages of 4 KiB, this is more than there is above the stack pointer. */
 #define DUMP_SIZE 8192
+#define UD2 "\x0f\x0b"
 
 struct sampled {
 	const struct tracee *tracee;
@@ -46,23 +52,27 @@ static const char *all_arguments(struct pool *pool, const struct strings *names,
 
 static const struct sampled *sample(struct test *t)
 {
-	const void **known = memo(t, "sample");
-	struct object *program = *known ? NULL : private_object(t, "instructions");
+	const struct variant *v = t->data;
+	const char *name = v->snippet ?: optimised_snippet(t);
+	const void **known = memo(t, "sample %s", name ?: "");
+	struct object *program = *known || !name ? NULL : private_object(t, "instructions");
 	struct tracee *tracee = program ? tracee_new(t, program) : NULL;
 	struct sampled s = { .tracee = tracee };
 	const struct record *const *records;
 	struct recording counts = { 0 };
 	struct sites sites = { 0 };
 	const struct probe *probe;
+	const struct snippet *snippet;
 	struct events *events;
 	struct machine_state end;
 	uint64_t mask = 0;
 
-	if (!tracee || !must(t, !sites_add_function(t->pool, &sites, program, snippet)))
+	snippet = tracee ? snippet_find(t, program, name) : NULL;
+	if (!snippet || !must(t, !sites_add(t->pool, &sites, program, snippet->site)))
 		return *known;
 	s.perf_names = split(t->pool, tracee->set->by_perf, " ");
 	sites.items->arguments = all_arguments(t->pool, &s.perf_names, &mask);
-	probe = test_probe(t, "all", &sites, false);
+	probe = test_probe(t, "all", &sites, v->on_return);
 	events = probe ? events_open(t->pool,
 				     &(struct record_options){ .probes = PROBES(probe),
 							       .dump_size = DUMP_SIZE },
@@ -71,12 +81,20 @@ static const struct sampled *sample(struct test *t)
 	if (!probe || !must(t, events) || !tracee_start(t, tracee))
 		return NULL;
 	s.state = tracee->first;
-	s.state.registers[tracee->set->pc] = symbol_find(program, snippet)->address;
+	s.state.registers[tracee->set->pc] = v->on_return ? snippet->start : snippet->site;
 	s.state.registers[tracee->set->flags] |= tracee->set->conditions;
-	if (!must(t, !tracee_reset(tracee, s.state.registers[tracee->set->pc],
-				   tracee->set->conditions) &&
-			     !tracee_resume(tracee, TO_FAULT, &end) &&
-			     (records = events_close(events, &counts))))
+	for (int run = 0; run < 2; run++)
+		if (!must(t, !tracee_reset(tracee, s.state.registers[tracee->set->pc],
+					   tracee->set->conditions) &&
+				     !tracee_resume(tracee, TO_FAULT, &end)))
+			return NULL;
+	/* It returns to the instruction that stops it. */
+	if (v->on_return) {
+		s.state.registers[tracee->set->pc] = snippet->site - strlen(UD2);
+		s.state.registers[tracee->set->sp] = end.registers[tracee->set->sp];
+	}
+	records = events_close(events, &counts);
+	if (!must(t, records))
 		return NULL;
 	for (; *records; records++)
 		if ((*records)->kind == RECORD_SAMPLE)
@@ -170,14 +188,45 @@ static void stack_dump(struct test *t)
 		     (off_t)s->state.registers[s->tracee->set->sp]);
 	if (check_as(t, (ssize_t)dump->size == size, "kernel.value",
 		     "the dump has %zu bytes of a stack of %zd", dump->size, size))
-		check_as(t, !memcmp(dump->own, stack, dump->size), "kernel.value",
-			 "the dump is not what lies at the stack pointer");
+		check_as(t,
+			 !memcmp(dump->own, stack, dump->own_size) &&
+				 (dump->size == dump->own_size ||
+				  !memcmp(dump->shared, stack + dump->own_size,
+					  dump->size - dump->own_size)),
+			 "kernel.value", "the dump is not what lies at the stack pointer");
 }
 
-const struct test_case cases[] = {
-	{ "sampled-registers", sampled_registers, .needs = NEED_UPROBES, .in_build = "gcc-O2" },
-	{ "fetched-registers", fetched_registers, .needs = NEED_UPROBES, .in_build = "gcc-O2" },
-	{ "fetched-stack", fetched_stack, .needs = NEED_UPROBES, .in_build = "gcc-O2" },
-	{ "stack-dump", stack_dump, .needs = NEED_UPROBES, .in_build = "gcc-O2" },
-	{},
-};
+static void add_checks(struct suite *suite, const char *prefix, const struct variant *variant)
+{
+	static const struct {
+		const char *name;
+		void (*run)(struct test *t);
+	} checks[] = {
+		{ "sampled-registers", sampled_registers },
+		{ "fetched-registers", fetched_registers },
+		{ "fetched-stack", fetched_stack },
+		{ "stack-dump", stack_dump },
+	};
+
+	/* A return is on another stack. */
+	for (size_t i = 0; i < (variant->on_return ? 2 : ARRAY_SIZE(checks)); i++) {
+		const struct test_case c = { .run = checks[i].run,
+					     .data = variant,
+					     .needs = NEED_UPROBES,
+					     .build = suite_build(suite, "gcc-O2") };
+
+		add_case(suite, c, "%s%s", prefix, checks[i].name);
+	}
+}
+
+void generate_cases(struct suite *suite)
+{
+	static const struct variant plain = { "plain.add", false }, optimised = { NULL, false },
+				    returned = { "return.at_once", true };
+
+	add_checks(suite, "", &plain);
+	if (arch_host() != &arch_x86_64)
+		return;
+	add_checks(suite, "optimised.", &optimised);
+	add_checks(suite, "return.", &returned);
+}

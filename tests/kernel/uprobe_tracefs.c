@@ -1,41 +1,43 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * What each line that is appended to uprobe_events does to that file's listing, and what
- * uprobe_profile counts. GROUP is the case's own group, and FILE a copy of fixtures/counter.c's
+ * What each line that is appended to uprobe_events does to that file's listing and to the trace,
+ * and what uprobe_profile counts. steps.h explains the rows. FILE is a copy of fixtures/fetched.c's
  * program. The forms are those of the kernel's Documentation/trace/uprobetracer.rst.
  */
 #include <fcntl.h>
+#include <inttypes.h>
 #include <string.h>
 
 #include "counts.h"
-#include "placeholder.h"
+#include "kernel_features.h"
 #include "probetest.h"
+#include "steps.h"
 
-struct step {
-	const char *command;
-	/* The write must fail, and leave the listing as it was. */
-	bool refused;
-	/* Otherwise, these are the group's lines afterwards. */
-	const char *listing[3];
-};
+#define ENABLE_A "events/GROUP/a/enable"
+#define TIMES_8(text) text text text text text text text text
 
 static const struct step forms[] = {
 	{ "p:GROUP/a FILE:64 x=\\1:u8 +8($stack)",
-	  .listing = { "p:GROUP/a FILE:0x0000000000000040 x=\\1:u8 arg2=+8($stack)" } },
-	{ "-:GROUP/a", .listing = { NULL } },
+	  .listing = LIST("p:GROUP/a FILE:0x0000000000000040 x=\\1:u8 arg2=+8($stack)") },
+	{ "-:GROUP/a", .listing = NOTHING },
 	{ "r:GROUP/a FILE:0x40(0x82) $retval",
-	  .listing = { "r:GROUP/a FILE:0x0000000000000040(0x82) arg1=$retval" } },
-	{ "-:GROUP/a", .listing = { NULL } },
-	{ "p:GROUP/a FILE:0x40%return", .listing = { "r:GROUP/a FILE:0x0000000000000040" } },
+	  .listing = LIST("r:GROUP/a FILE:0x0000000000000040(0x82) arg1=$retval") },
+	{ "-:GROUP/a", .listing = NOTHING },
+	{ "p:GROUP/a FILE:0x40%return", .listing = LIST("r:GROUP/a FILE:0x0000000000000040") },
+	{ "p:GROUP/ FILE:0x48(0x82)", .listing = LIST("*", "p:GROUP/p_*_0x48 *"),
+	  .needs = DEFAULT_NAMES },
+	{ "-:GROUP/ FILE:0x0000000000000048", .refused = true, .needs = DEFAULT_NAMES },
+	{ "-:GROUP/ FILE:0x0000000000000048(0x82)", .listing = LIST("r:*"),
+	  .needs = DEFAULT_NAMES },
 	{},
 };
 
 static const struct step several_sites[] = {
 	{ "p:GROUP/a FILE:0x50 x=\\1:u8",
-	  .listing = { "p:GROUP/a FILE:0x0000000000000050 x=\\1:u8" } },
+	  .listing = LIST("p:GROUP/a FILE:0x0000000000000050 x=\\1:u8") },
 	{ "p:GROUP/a FILE:0x60 x=\\2:u8",
-	  .listing = { "p:GROUP/a FILE:0x0000000000000050 x=\\1:u8",
-		       "p:GROUP/a FILE:0x0000000000000060 x=\\2:u8" } },
+	  .listing = LIST("p:GROUP/a FILE:0x0000000000000050 x=\\1:u8",
+			  "p:GROUP/a FILE:0x0000000000000060 x=\\2:u8") },
 	{ "p:GROUP/a FILE:0x60 x=\\2:u8", .refused = true },
 	{ "p:GROUP/a FILE:0x70 x=\\2:u16", .refused = true },
 	{ "p:GROUP/a FILE:0x70 y=\\2:u8", .refused = true },
@@ -44,29 +46,32 @@ static const struct step several_sites[] = {
 	/* To delete one site, spell it as the listing does. */
 	{ "-:GROUP/a FILE:0x0000000000000070", .refused = true },
 	{ "-:GROUP/a FILE:0x0000000000000050",
-	  .listing = { "p:GROUP/a FILE:0x0000000000000060 x=\\2:u8" } },
+	  .listing = LIST("p:GROUP/a FILE:0x0000000000000060 x=\\2:u8") },
 	{ "p:GROUP/a FILE:0x60 x=\\3:u8",
-	  .listing = { "p:GROUP/a FILE:0x0000000000000060 x=\\2:u8",
-		       "p:GROUP/a FILE:0x0000000000000060 x=\\3:u8" } },
-	{ "-:GROUP/a", .listing = { NULL } },
+	  .listing = LIST("p:GROUP/a FILE:0x0000000000000060 x=\\2:u8",
+			  "p:GROUP/a FILE:0x0000000000000060 x=\\3:u8") },
+	{ "-:GROUP/a FILE:0x0000000000000060 x=\\4:u8", .refused = true },
+	{ "-:GROUP/a FILE0:0x0000000000000060", .refused = true },
+	{ "-:GROUP/a FILE:0x0000000000000060 x=\\2:u8", .listing = LIST("* x=\\3:u8") },
+	{ "-:GROUP/a", .listing = NOTHING },
 	{},
 };
 
 static const struct step deletion[] = {
-	{ "p:GROUP/ab FILE:0x80", .listing = { "p:GROUP/ab FILE:0x0000000000000080" } },
+	{ "p:GROUP/ab FILE:0x80", .listing = LIST("p:GROUP/ab FILE:0x0000000000000080") },
 	{ "-:GROUP/a", .refused = true },
 	{ "-:GROUP/abc", .refused = true },
-	{ "p:GROUP/a FILE:0x80", .listing = { "p:GROUP/ab FILE:0x0000000000000080",
-					      "p:GROUP/a FILE:0x0000000000000080" } },
+	{ "p:GROUP/a FILE:0x80", .listing = LIST("p:GROUP/ab FILE:0x0000000000000080",
+						 "p:GROUP/a FILE:0x0000000000000080") },
 	{ "-:probetest_none/ab", .refused = true },
-	{ "-:GROUP/a", .listing = { "p:GROUP/ab FILE:0x0000000000000080" } },
-	{ "-:GROUP/", .listing = { NULL } },
+	{ "-:GROUP/a", .listing = LIST("p:GROUP/ab FILE:0x0000000000000080") },
+	{ "-:GROUP/", .listing = NOTHING },
 	{},
 };
 
 static const struct step refusals[] = {
 	{ "p:GROUP/a FILE:0x90(0x82) x=+0($stack):b4@28/32",
-	  .listing = { "p:GROUP/a FILE:0x0000000000000090(0x82) x=+0($stack):b4@28/32" } },
+	  .listing = LIST("p:GROUP/a FILE:0x0000000000000090(0x82) x=+0($stack):b4@28/32") },
 	{ "p:GROUP/b FILE:0x90(0x84)", .refused = true },
 	{ "p:GROUP/b FILE:0xa0 x=+0($stack):b5@28/32", .refused = true },
 	{ "p:GROUP/b FILE:0xa0 $retval", .refused = true },
@@ -79,49 +84,89 @@ static const struct step refusals[] = {
 	{ "p:GROUP/b FILE:0xa0 @jiffies", .refused = true },
 	{ "p:GROUP/1b FILE:0xa0", .refused = true },
 	{ "p:GROUP/b /proc:0xa0", .refused = true },
+	{ .text = "p:GROUP/b ^/proc/nothing:0xa0" },
+	{ .text = "p:GROUP/b FILE:^0xq" },
+	{ .text = "p:GROUP/b FILE:0xa0(0x82^" },
+	{ .text = "p:GROUP/b FILE:0xa0(^q)" },
+	{ .text = "p:GROUP/b FILE:0xa0(0x82)^q" },
+	{ .text = "p:GROUP/b FILE:0xa0^%leave" },
+	{ .text = "p:GROUP/b FILE:0xa0 ^@+q" },
+	{ .text = "p:GROUP/b FILE:0xa0 $stack:^symbol" },
+	{ .text = "p:GROUP/b FILE:0xa0 ^$current" },
+	{ .text = "p:GROUP/b FILE:0xa0 ^this_cpu_read($stack)" },
+	{ "p:GROUP/b FILE:0xa0 $arg1", .refused = true },
+	{ "p:GROUP/b FILE", .refused = true },
+	{ "p:GROUP/b", .refused = true },
+	{ "q:GROUP/b FILE:0xa0", .refused = true },
+	{ "p:GROUP/b FILE:0xa0" TIMES_8(TIMES_8(" \\1 \\2")) " \\3", .refused = true,
+	  .needs = FIXED_GUEST },
 	/* Without those faults, the same place is taken. */
 	{ "p:GROUP/b FILE:0xa0 x=\\1",
-	  .listing = { "p:GROUP/a FILE:0x0000000000000090(0x82) x=+0($stack):b4@28/32",
-		       "p:GROUP/b FILE:0x00000000000000a0 x=\\1" } },
+	  .listing = LIST("p:GROUP/a FILE:0x0000000000000090(0x82) x=+0($stack):b4@28/32",
+			  "p:GROUP/b FILE:0x00000000000000a0 x=\\1") },
 	{},
 };
 
-static const char *expand(struct test *t, const char *line, const char *group, const char *file)
+/* It calls subject() once, which is at SUBJECT. */
+static bool run_fetched(struct test *t, const char *group __attribute__((unused)))
 {
-	return fill_placeholder(t->pool, fill_placeholder(t->pool, line, "FILE", file), "GROUP",
-				group);
+	return run_program(t, LIST(private_object(t, "fetched")->path));
 }
+
+/* A trigger makes the probe fire, but must not put its hits into the trace. */
+static const struct step triggers[] = {
+	{ .text = "r:GROUP/a FILE:SUBJECT x=+8($retval):s32" },
+	{ .text = "p:GROUP/b FILE:SUBJECT" },
+	{ "enable_event:GROUP:a", .file = "events/GROUP/b/trigger" },
+	{ .call = run_fetched, .trace = LIST("a: (* <- *) x=-305419896") },
+	{ "hist:keys=x", "events/GROUP/a/trigger", .needs = HISTOGRAMS },
+	{ "!enable_event:GROUP:a", .file = "events/GROUP/b/trigger" },
+	{ "0", .file = ENABLE_A },
+	{ .call = run_fetched },
+	{ .file = "events/GROUP/a/hist", .shows = "Hits: 1", .needs = HISTOGRAMS },
+	{ "!hist:keys=x", "events/GROUP/a/trigger", .needs = HISTOGRAMS },
+	{},
+};
+
+static bool perf_is_refused(struct test *t, const char *group)
+{
+	const struct probe *probe = probe_find(t->pool, group, "a");
+
+	return must(t, probe) && check_as(t, probe_hold(t->pool, probe), "kernel.accepted",
+					  "perf can open an event that the trace has enabled");
+}
+
+/* An event that cannot be enabled is left as it was. */
+static const struct step failed_enabling[] = {
+	{ .text = "p:GROUP/a FILE:SUBJECT" },
+	{ .text = "p:GROUP/a FILE:0x0000000040000000" },
+	{ "1", .file = ENABLE_A, .refused = true },
+	{ .call = run_fetched },
+	{ .text = "p:GROUP/b FILE:0x80(0x81)" },
+	{ "1", .file = "events/GROUP/b/enable", .refused = true },
+	{ .text = "-:GROUP/a FILE:0x0000000040000000" },
+	{ "1", .file = ENABLE_A },
+	{ .call = perf_is_refused },
+	{ .call = run_fetched, .trace = LIST("a: *") },
+	{ "p:GROUP/a FILE:0x0000000040000000", .refused = true, .needs = FIXED_GUEST },
+	{ "p:GROUP/a FILE:MAIN", .needs = FIXED_GUEST },
+	{ "-:GROUP/a FILE:MAIN", .refused = true, .needs = FIXED_GUEST },
+	{},
+};
 
 static void commands(struct test *t)
 {
-	const struct object *program = private_object(t, "counter");
+	struct object *program = private_object(t, "fetched");
 	const int fd = program ? pool_fd(t->pool, open(program->path, O_PATH | O_CLOEXEC)) : -1;
-	const char *file = pool_printf(t->pool, "/proc/self/fd/%d", fd);
-	const char *group = pool_printf(t->pool, "%s_%d", t->group, fd);
-	struct text expected = { .pool = t->pool };
+	struct sites sites = { 0 };
 
-	for (const struct step *s = t->data; program && s->command; s++) {
-		const bool refused = file_append(UPROBE_EVENTS, expand(t, s->command, group, file));
-		const struct strings *lines = tracefs_list(t->pool, group);
-		struct text listing = { .pool = t->pool };
-
-		if (!must(t, lines) ||
-		    !check_as(t, refused == s->refused,
-			      refused ? "kernel.refused" : "kernel.accepted", "the kernel %s '%s'",
-			      refused ? "refuses" : "accepts", s->command))
-			return;
-		for (size_t i = 0; i < lines->count; i++)
-			text_printf(&listing, "\n  %s", lines->items[i]);
-		if (!s->refused)
-			expected = (struct text){ .pool = t->pool };
-		for (const char *const *line = s->listing; *line; line++)
-			text_printf(&expected, "\n  %s", expand(t, *line, group, file));
-		if (!check_as(t, equal(text_string(&listing), text_string(&expected)),
-			      "kernel.listing",
-			      "after '%s', the listing is wrong\nit is:%s\nand not:%s", s->command,
-			      text_string(&listing), text_string(&expected)))
-			return;
-	}
+	if (program && must(t, !sites_add_function(t->pool, &sites, program, "subject") &&
+				       !sites_add_function(t->pool, &sites, program, "main")))
+		take_steps(t, UPROBE_EVENTS, t->data,
+			   LIST("FILE", pool_printf(t->pool, "/proc/self/fd/%d", fd), "SUBJECT",
+				pool_printf(t->pool, "0x%016" PRIx64, sites.items[0].offset),
+				"MAIN",
+				pool_printf(t->pool, "0x%016" PRIx64, sites.items[1].offset)));
 }
 
 /* The profile names no group, so the events are called like ours. Each has two sites. */
@@ -201,11 +246,14 @@ static void busy(struct test *t)
 }
 
 const struct test_case cases[] = {
-	{ "forms", commands, forms, .needs = NEED_UPROBES, .in_build = "gcc-O2-fp" },
-	{ "several-sites", commands, several_sites, .needs = NEED_UPROBES,
-	  .in_build = "gcc-O2-fp" },
-	{ "deletion", commands, deletion, .needs = NEED_UPROBES, .in_build = "gcc-O2-fp" },
-	{ "refusals", commands, refusals, .needs = NEED_UPROBES, .in_build = "gcc-O2-fp" },
+	{ "forms", commands, forms, .needs = NEED_UPROBES, .in_build = "gcc-O2" },
+	{ "several-sites", commands, several_sites, .needs = NEED_UPROBES, .in_build = "gcc-O2" },
+	{ "deletion", commands, deletion, .needs = NEED_UPROBES, .in_build = "gcc-O2" },
+	{ "refusals", commands, refusals, .needs = NEED_UPROBES, .in_build = "gcc-O2" },
+	{ "triggers", commands, triggers, .needs = NEED_UPROBES, .in_build = "gcc-O2",
+	  .batch = "trace" },
+	{ "failed-enabling", commands, failed_enabling, .needs = NEED_UPROBES, .in_build = "gcc-O2",
+	  .batch = "trace" },
 	{ "profile", profile, .needs = NEED_UPROBES, .in_build = "gcc-O2-fp" },
 	{ "busy", busy, .needs = NEED_UPROBES, .in_build = "gcc-O2-fp" },
 	{},

@@ -1,0 +1,169 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "kernel_features.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include "arch/arch.h"
+#include "base/file.h"
+#include "fixture/copy.h"
+#include "kprobes.h"
+#include "record/entries.h"
+#include "record/tracefs.h"
+#include "steps.h"
+
+#define SYSCALL_UPROBE 336
+
+/* A kernel that can probe a module's tracepoints takes any name, since that module may yet come. */
+static bool takes_any_tracepoint(struct test *t)
+{
+	return !file_append(DYNAMIC_EVENTS,
+			    pool_printf(t->pool, "t:%s/any kfix_no_such_tracepoint", t->group));
+}
+
+/* README has their syntax even without them. Their parser signs its refusals. */
+static bool parses_eprobes(struct test *t)
+{
+	const char *line = pool_printf(t->pool, "e:%s/any no_group", t->group);
+
+	return strstr(logged_refusal(t, DYNAMIC_EVENTS, line) ?: "", "event_probe:");
+}
+
+static bool module_has_btf(struct test *t __attribute__((unused)))
+{
+	return file_exists("/sys/kernel/btf/" MODULE_NAME);
+}
+
+static bool has_data_symbols(struct test *t)
+{
+	const struct self_report *report = run_subjects(t);
+
+	return report && reported_number(report->lines, "in_kallsyms");
+}
+
+static bool is_x86(struct test *t __attribute__((unused)))
+{
+	return arch_host() == &arch_x86_64;
+}
+
+static bool lists_kprobes(struct test *t __attribute__((unused)))
+{
+	return file_exists(KPROBES_DEBUGFS "/list");
+}
+
+static bool is_guest(struct test *t)
+{
+	return strstr(file_read(t->pool, "/proc/cmdline", NULL) ?: "", "probetest.guest=1");
+}
+
+/* To try for those fixes would be to crash, so here the version decides. */
+static bool is_fixed_guest(struct test *t)
+{
+	struct utsname kernel;
+
+	return is_guest(t) && !uname(&kernel) && strverscmp(kernel.release, "7.3.8") >= 0;
+}
+
+static const struct feature {
+	enum kernel_feature bit;
+	/* Tracefs's README must have this text, and the function must say yes, if there are such.
+	 */
+	const char *readme;
+	bool (*is_there)(struct test *t);
+	const char *lack, *remedy;
+} table[] = {
+	{ FPROBES, " f[:[<group>/]", NULL, "the kernel has no fprobe events",
+	  "boot one with CONFIG_FPROBE_EVENTS" },
+	{ TPROBES, " t[:[<group>/]", takes_any_tracepoint,
+	  "the kernel cannot probe a module's tracepoints",
+	  "boot Linux 6.12 or later with CONFIG_FPROBE_EVENTS" },
+	{ EPROBES, "<attached-event>", parses_eprobes, "the kernel has no eprobes",
+	  "boot Linux 5.15 or later, with CONFIG_EPROBE_EVENTS if it has that" },
+	{ EPROBE_FILTERS, "[if <filter>]", NULL, "the kernel's eprobes take no filter",
+	  "boot Linux 6.1 or later" },
+	{ ARGUMENTS, "$arg<N>", NULL, "the kernel cannot fetch $argN",
+	  "boot one that has CONFIG_HAVE_FUNCTION_ARG_ACCESS_API on this architecture" },
+	{ SAVED_ARGUMENTS, "kernel return probes support: $retval, $arg<N>", NULL,
+	  "this kernel keeps no arguments for a return probe", "boot Linux 6.9 or later" },
+	{ BTF, "<argname>[->field", module_has_btf,
+	  "the kernel cannot fetch the module's arguments by name",
+	  "boot one with CONFIG_PROBE_EVENTS_BTF_ARGS, and build the module with pahole and its vmlinux" },
+	{ CASTS, "](fetcharg)->field", NULL, "the kernel has no casts in fetch arguments",
+	  "boot Linux 7.3 or later with CONFIG_PROBE_EVENTS_BTF_ARGS" },
+	{ CHAR_TYPE, " char,", NULL, "the kernel has no type char", "boot Linux 6.3 or later" },
+	{ SYMSTR_TYPE, "symstr", NULL, "the kernel has no type symstr", "boot Linux 6.2 or later" },
+	{ DENTRY_TYPES, "%pd/%pD", NULL, "the kernel has no type %pd", "boot Linux 6.10 or later" },
+	{ CURRENT, "this_cpu_read(", NULL, "the kernel cannot fetch $current or per-CPU data",
+	  "boot Linux 7.3 or later" },
+	{ DATA_SYMBOLS, NULL, has_data_symbols, "the kernel has no symbols for data",
+	  "boot one with CONFIG_KALLSYMS_ALL" },
+	{ DEFAULT_NAMES, "[<group>/][<event>]", NULL, "the kernel names no event in a given group",
+	  "boot Linux 6.0 or later" },
+	{ HISTOGRAMS, "hist trigger", NULL, "the kernel has no histograms",
+	  "boot one with CONFIG_HIST_TRIGGERS" },
+	{ RETURN_ADDRESS_ON_STACK, NULL, is_x86, "a call puts nothing on the stack here",
+	  "use x86-64" },
+	{ KPROBE_LIST, NULL, lists_kprobes, "there is no " KPROBES_DEBUGFS,
+	  "mount -t debugfs none /sys/kernel/debug" },
+	{ GUEST, NULL, is_guest, "it would disturb the machine's other probes",
+	  "use tools/guest.sh" },
+	{ FIXED_GUEST, NULL, is_fixed_guest, "it would crash a kernel that lacks a fix",
+	  "use tools/guest.sh with Linux 7.3.8 or later" },
+};
+
+static const struct feature *first_lacking(struct test *t, unsigned int features)
+{
+	const void **readme = memo(t, "README");
+
+	if (!*readme)
+		*readme = file_read(t->pool, TRACEFS "/README", NULL);
+	for (const struct feature *f = table; f < table + ARRAY_SIZE(table); f++) {
+		const void **known = features & f->bit ? memo(t, "feature %d", f->bit) : NULL;
+
+		if (known && !*known)
+			*known = (!f->readme || (must(t, *readme) && strstr(*readme, f->readme))) &&
+						 (!f->is_there || f->is_there(t)) ?
+					 "yes" :
+					 "no";
+		if (known && equal(*known, "no"))
+			return f;
+	}
+	return NULL;
+}
+
+bool kernel_has(struct test *t, unsigned int features)
+{
+	return !first_lacking(t, features);
+}
+
+bool need_features(struct test *t, unsigned int features)
+{
+	const struct feature *lacking = first_lacking(t, features);
+
+	return !lacking || skip(t, lacking->lack, lacking->remedy);
+}
+
+int optimised_nop(struct test *t)
+{
+	static int size;
+	struct sites sites = { 0 };
+	const struct probe *probe;
+	struct object *program;
+
+	if (size)
+		return size;
+	/* Outside its trampoline, the system call fails in another way. */
+	if (arch_host() != &arch_x86_64 || (syscall(SYSCALL_UPROBE) && errno == ENOSYS))
+		return skip(t, "the kernel optimises no uprobes",
+			    "boot Linux 6.18 or later on x86-64");
+	/* A kernel that does not optimise the longer nop refuses it, for its prefix. */
+	program = private_object(t, "remote-nop10");
+	if (!program ||
+	    !must(t, !sites_add_function(t->pool, &sites, program, "subject") &&
+			     (probe = probe_add(t->pool, t->group, "nop10", &sites, false))))
+		return 0;
+	size = entries_check(program, &sites, probe) ? 5 : 10;
+	return size;
+}
