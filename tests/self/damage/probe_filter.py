@@ -99,7 +99,8 @@ def damage_sample(how: str, line: str) -> str:
     found = list(ARGUMENT.finditer(line, line.find("(") + 1)) if "(" in line else []
     if not found:
         return line
-    first, last = found[0], found[-1]
+    last = found[-1]
+    first = next((match for match in found if match["value"] != last["value"]), last)
     if how == "invent":
         copy = last[0].replace(last["name"], "made_up", 1)
         return put(line, last, "value", f"{last['value']}{' ' if '=' in last[0] else ', '}{copy}")
