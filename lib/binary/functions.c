@@ -101,7 +101,7 @@ static void note_instance(struct search *search, const struct instance *instance
 /* An alias names the function's other copies too, though nobody is bound to know that. */
 static void note_copies(struct search *search, const struct instance *body)
 {
-	const struct instances copies = instances_named(search->pool, search->object, body->name);
+	const struct instances copies = instances_named(search->object, body->name);
 
 	for (size_t i = 0; i < copies.count; i++)
 		if (same_function(copies.items[i], body))
@@ -138,7 +138,7 @@ static void note_clone_symbols(struct search *search, const char *name)
 
 static void note_named(struct search *search, const char *name)
 {
-	const struct instances named = instances_named(search->pool, search->object, name);
+	const struct instances named = instances_named(search->object, name);
 	const size_t first = search->found.count;
 	size_t end;
 

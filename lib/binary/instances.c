@@ -411,25 +411,34 @@ const struct instance_index *object_instances(struct object *object)
 		qsort(index->physical.items, index->physical.count, sizeof(*index->physical.items),
 		      by_entry);
 	}
+	for (size_t i = 0; i < index->nr_names; i++)
+		*PUSH(object->pool, index->named.items, index->named.count) =
+			index->by_name[i].instance;
 	return index;
 }
 
-struct instances instances_named(struct pool *pool, struct object *object, const char *name)
+/* The first place in @index whose name compares with @name as @order or greater. */
+static size_t name_bound(const struct instance_index *index, const char *name, int order)
 {
-	const struct instance_index *index = object_instances(object);
-	struct instances found = { 0 };
 	size_t low = 0, high = index->nr_names;
 
 	while (low < high) {
 		const size_t middle = low + (high - low) / 2;
 
-		if (strcmp(index->by_name[middle].name, name) < 0)
+		if (strcmp(index->by_name[middle].name, name) < order)
 			low = middle + 1;
 		else
 			high = middle;
 	}
-	for (; low < index->nr_names && equal(index->by_name[low].name, name); low++)
-		*PUSH(pool, found.items, found.count) = index->by_name[low].instance;
+	return low;
+}
+
+struct instances instances_named(struct object *object, const char *name)
+{
+	const struct instance_index *index = object_instances(object);
+	const size_t first = name_bound(index, name, 0), count = name_bound(index, name, 1) - first;
+	const struct instances found = { count ? index->named.items + first : NULL, count };
+
 	return found;
 }
 

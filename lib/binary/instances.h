@@ -85,6 +85,8 @@ struct instance_index {
 	struct unit **units;
 	size_t nr_units;
 	struct named_instance *by_name;
+	/* The instances of @by_name alone, in its order. */
+	struct instances named;
 	size_t nr_names;
 	/* Those that are not inlined, by entry. */
 	struct instances physical;
@@ -100,8 +102,8 @@ const struct instance_index *object_instances(struct object *object);
 struct unit *unit_holding(struct object *object, uint64_t address);
 /* Keeps libdw's last error, as the reason that @what of @object could not be read. */
 void note_unreadable(struct object *object, const char *what);
-/* By name or linkage name. */
-struct instances instances_named(struct pool *pool, struct object *object, const char *name);
+/* By name or linkage name. The list is part of the index. */
+struct instances instances_named(struct object *object, const char *name);
 /* The function that is entered at @address and is not inlined, or NULL. */
 const struct instance *instance_entered_at(struct object *object, uint64_t address);
 /* The one of those that @symbol stands for, or NULL. */

@@ -30,6 +30,7 @@ struct object {
 	void *scopes;
 	struct instance_index *instances;
 	struct code_sections *code;
+	const char *tags;
 	bool files_are_readable;
 };
 

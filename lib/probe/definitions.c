@@ -221,7 +221,7 @@ static const char *stray_tag(const struct comparison *c, uint64_t address)
 	for (size_t l = 0; l < c->resolved->count; l++) {
 		const struct location *location = &c->resolved->locations[l];
 		const struct instances copies = instances_named(
-			c->pool, c->object, location->instance ? location->instance->name : "");
+			c->object, location->instance ? location->instance->name : "");
 
 		for (size_t i = 0; location->instance && i < copies.count; i++)
 			if (copies.items[i]->entry == address || copies.items[i]->entry == entered)

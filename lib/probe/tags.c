@@ -166,7 +166,7 @@ static bool name_is_taken(const struct subject *s)
 	struct instances named = { 0 };
 
 	if (named_by_symbol(s))
-		named = instances_named(s->pool, s->object, s->resolved->point.function);
+		named = instances_named(s->object, s->resolved->point.function);
 	/* Assemblers write a DIE for each alias. */
 	for (size_t i = 0; i < named.count; i++)
 		if (named.items[i]->entry != s->instance->entry)
@@ -192,7 +192,7 @@ static bool is_overloaded(const struct subject *s)
 	struct instances named = { 0 };
 
 	if (s->instance && !equal(s->instance->linkage_name, s->resolved->point.function))
-		named = instances_named(s->pool, s->object, s->instance->name);
+		named = instances_named(s->object, s->instance->name);
 	for (size_t i = 0; i < named.count; i++)
 		if (named.items[i]->unit == s->instance->unit &&
 		    !same_function(named.items[i], s->instance))
@@ -220,7 +220,7 @@ static bool follows_its_body(const struct subject *s)
 		return false;
 	die = s->instance->die;
 	if (dwarf_formref_die(dwarf_attr(&die, DW_AT_abstract_origin, &attribute), &origin))
-		named = instances_named(s->pool, s->object, s->instance->name);
+		named = instances_named(s->object, s->instance->name);
 	for (size_t i = 0; i < named.count; i++) {
 		die = named.items[i]->die;
 		if (!named.items[i]->caller && die.cu == origin.cu &&
@@ -320,7 +320,7 @@ static bool is_declared_in_file_0(const struct instance *instance)
 	       !file;
 }
 
-static void tag_file(struct text *tags, struct object *object)
+static void find_file_tags(struct text *tags, struct object *object)
 {
 	const struct instance_index *index = object_instances(object);
 	const char *debug_file = NULL;
@@ -342,6 +342,18 @@ static void tag_file(struct text *tags, struct object *object)
 	tag_if(tags, object->header.e_type == ET_DYN, "pie");
 	tag_if(tags, object_is_kernel(object),
 	       object->header.e_type == ET_REL ? "module" : "vmlinux");
+}
+
+/* Finding them takes a look at every function, and each location has them. */
+static void tag_file(struct text *tags, struct object *object)
+{
+	struct text found = { .pool = object->pool };
+
+	if (!object->tags) {
+		find_file_tags(&found, object);
+		object->tags = text_string(&found);
+	}
+	tag_if(tags, *object->tags, object->tags);
 }
 
 static void tag_form(struct text *tags, const struct probe_point *point)
