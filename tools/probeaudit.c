@@ -16,14 +16,19 @@
 #include "run/options.h"
 #include "harness/tap.h"
 #include "probeaudit/audit.h"
+#include "probeaudit/decompress.h"
+#include "probeaudit/queue.h"
 #include "probe/tags.h"
 
 #define MAX_JOBS 256
+/* For fewer points, decompressing the DWARF costs more than it saves. */
+#define DECOMPRESS_FROM 5
 
 static const char usage[] =
 	"usage: probeaudit [OPTION...] FILE [POINT...]\n"
 	"Checks where perf probe would put probes in FILE: an executable, a library, a kernel\n"
-	"module or a vmlinux. Prints TAP, one case a probe point. Sets no probe and needs no root.\n"
+	"module or a vmlinux. Prints TAP, one case a probe point, and where perf is wrong, the\n"
+	"command that sets the right probes. Sets no probe and needs no root.\n"
 	"\n"
 	"  POINT        FUNC[@SRC][:LINE|+OFFSET|%return] or SRC:LINE; default: every function\n"
 	"  GLOB         in place of a POINT: the functions that have such a name, demangled or not\n"
@@ -31,6 +36,7 @@ static const char usage[] =
 	"  --exported   take only the functions in the dynamic symbol table\n"
 	"  --lines      add the lines of each function\n"
 	"  --sample N   check only N points, the same ones every time\n"
+	"  --singly     ask about each point in a call of its own, with the DWARF as it is\n"
 	"  -j N         run N perfs at a time; default: one a core\n"
 	"  -h, --help   show this help\n"
 	"  --version    show the version\n"
@@ -42,19 +48,16 @@ struct request {
 	const char *path, *source;
 	struct strings points;
 	unsigned long sample, jobs;
-	bool exported, lines, help, version;
+	bool exported, lines, singly, help, version;
 };
 
 static int read_request(struct request *request, int argc, char **argv)
 {
 	static const struct option options[] = {
-		{ "exported", no_argument, NULL, 'e' },
-		{ "lines", no_argument, NULL, 'l' },
-		{ "sample", required_argument, NULL, 's' },
-		{ "help", no_argument, NULL, 'h' },
-		{ "version", no_argument, NULL, 'V' },
-		{ "source", required_argument, NULL, 'f' },
-		{ 0 },
+		{ "exported", no_argument, NULL, 'e' },	    { "lines", no_argument, NULL, 'l' },
+		{ "sample", required_argument, NULL, 's' }, { "singly", no_argument, NULL, '1' },
+		{ "help", no_argument, NULL, 'h' },	    { "version", no_argument, NULL, 'V' },
+		{ "source", required_argument, NULL, 'f' }, { 0 },
 	};
 	int option;
 
@@ -69,6 +72,7 @@ static int read_request(struct request *request, int argc, char **argv)
 			request->source = optarg;
 		request->exported |= option == 'e';
 		request->lines |= option == 'l';
+		request->singly |= option == '1';
 		request->help |= option == 'h';
 		request->version |= option == 'V';
 	}
@@ -167,49 +171,79 @@ static int choose_points(struct pool *pool, struct object *object, struct reques
 }
 
 /* A refusal shows nothing if perf refuses everything. */
-static int try_control(struct pool *pool, const struct perf *perf, struct object *object)
+static int try_control(const struct asker *asker)
 {
-	const char *point = control_point(pool, object);
+	const char *point = control_point(asker->pool, asker->object);
 
-	return point ? control_check(perf_define(pool, perf, file_options(pool, object).items,
-						 &point, 1)) :
+	return point ? control_check(ask(asker, file_options(asker->pool, asker->object).items,
+					 NULL, &point, 1)) :
 		       0;
 }
 
-static int run(struct pool *pool, struct object *object, const struct request *request)
+/*
+ * On its first look for a name, perf copies the file to the build-id cache in its home. After that,
+ * -D only reads there, and several perfs can share the home.
+ */
+static int fill_cache(const struct asker *asker)
 {
-	const size_t count = request->points.count;
+	return ask(asker, file_options(asker->pool, asker->object).items, NULL,
+		   LIST("probeaudit%return"), 1) ?
+		       0 :
+		       -1;
+}
+
+static int report(struct audit *audit, struct queue *queue, size_t count)
+{
 	const bool progress = isatty(STDERR_FILENO);
-	const char *scratch = scratch_new(pool, false);
-	const struct perf *perf = scratch ? perf_new(pool, scratch) : NULL;
-	const char *version = perf ? perf_version(pool, perf) : NULL;
-	struct define_queue *queue =
-		version && !try_control(pool, perf, object) ?
-			queue_start(pool, object, &request->points, scratch, request->jobs) :
-			NULL;
-	struct audit *audit;
 
-	if (!queue)
-		return -1;
-	audit = audit_new(pool, object, version);
-	tap_plan(stdout, count);
-	tap_diagnose(stdout, pool_printf(pool, "perf %s on %s", version, object->path));
 	for (size_t i = 0; i < count; i++) {
-		struct queue_result result;
+		const struct answer *answer;
 
-		if (interrupted())
-			return error_set(0, "interrupted after %zu of %zu points", i, count);
 		if (progress)
 			fprintf(stderr, "%zu of %zu points, %zu wrong\r", i, count, audit->wrong);
-		result = queue_next(queue);
+		answer = queue_next(queue);
 		if (progress)
 			fputs("\033[K", stderr);
-		audit_report(audit, &result);
+		if (interrupted())
+			return error_set(0, "interrupted after %zu of %zu points", i, count);
+		audit_report(audit, answer);
 		if (tap_flush())
 			return -1;
 	}
 	audit_summarise(audit);
 	return audit->wrong ? STATUS_FAILED : STATUS_PASSED;
+}
+
+static int run(struct pool *pool, struct object *object, const struct request *request)
+{
+	const size_t count = request->points.count;
+	const char *scratch = scratch_new(pool, false);
+	const struct asker *asker =
+		&(struct asker){ pool, object, scratch ? perf_new(pool, scratch) : NULL };
+	const char *version = asker->perf ? perf_version(pool, asker->perf) : NULL;
+	struct audit audit = { asker, .perf_version = version };
+	struct pool *threads;
+	struct queue *queue;
+	bool decompressed;
+	int status = -1;
+
+	if (!version || try_control(asker) || (request->jobs > 1 && count > 1 && fill_cache(asker)))
+		return -1;
+	audit.causes = causes_new(asker, version);
+	decompressed = !request->singly && count >= DECOMPRESS_FROM && decompress_dwarf(asker);
+	/* They must end before anything that they use is freed. */
+	threads = pool_new(NULL);
+	queue = queue_start(threads, asker, audit.causes, &request->points, request->jobs,
+			    request->singly ? 0 : sharing_for(object));
+	if (queue) {
+		tap_plan(stdout, count);
+		tap_diagnose(stdout,
+			     pool_printf(pool, "perf %s on %s%s", version, object->path,
+					 decompressed ? ", with its DWARF decompressed" : ""));
+		status = report(&audit, queue, count);
+	}
+	pool_free(threads);
+	return status;
 }
 
 static int serve(struct pool *pool, int argc, char **argv)
@@ -237,6 +271,7 @@ static int serve(struct pool *pool, int argc, char **argv)
 	if (!geteuid())
 		isolate_mounts();
 	interrupts_catch();
+	object_lock();
 	return run(pool, object, &request);
 }
 

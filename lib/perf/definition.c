@@ -4,10 +4,13 @@
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "base/text.h"
 
 #define COMPLAINT_LINES 4
+/* How many calls take the place of one that failed. */
+#define PARTS 8
 
 static bool read_offset(const char *string, uint64_t *offset)
 {
@@ -65,58 +68,88 @@ bool definition_parse(struct pool *pool, const char *line, struct definition *de
 						       read_kprobe(rest, definition);
 }
 
-/* Each point gets an event name that holds its number, which tells whose a definition is. */
-static int ask(struct pool *pool, const struct perf *perf, const char *const *options,
-	       const char *const *points, size_t count, struct definitions *results)
+/* perf adds __return or a number to the @name that it was given. */
+static bool is_named(const struct definition *definition, const char *name)
 {
-	struct strings args = { .pool = pool }, lines;
+	return starts_with(definition->event, name) && strchr("_", definition->event[strlen(name)]);
+}
+
+/* One call. Its event name tells whose a definition is. */
+static int ask(struct pool *pool, const struct perf *perf, const char *const *options,
+	       const char *const *events, const char *const *points, size_t count,
+	       struct definitions *results)
+{
+	struct strings args = { .pool = pool }, names = { .pool = pool }, lines;
 	const struct outcome *outcome;
 
 	strings_add(&args, "probe");
 	strings_extend(&args, options);
-	for (size_t i = 0; i < count; i++)
-		strings_extend(&args, LIST("-D", pool_printf(pool, "at%zu=%s", i, points[i])));
+	for (size_t i = 0; i < count; i++) {
+		const char *name = events ? events[i] : pool_printf(pool, "at%zu", i);
+
+		strings_add(&names, name);
+		strings_extend(&args, LIST("-D", pool_printf(pool, "%s%s%s", name, *name ? "=" : "",
+							     points[i])));
+	}
 	outcome = perf_run(pool, perf, args.items);
 	if (!outcome)
 		return -1;
 	for (size_t i = 0; i < count; i++)
-		results[i] = (struct definitions){ .outcome = outcome };
+		results[i] = (struct definitions){ .outcome = outcome, .shared = count > 1 };
 	lines = split(pool, outcome->out, "\n");
-	for (size_t i = 0; i < lines.count; i++) {
+	for (size_t l = 0; l < lines.count; l++) {
 		struct definition definition;
-		size_t number;
 
-		if (!definition_parse(pool, lines.items[i], &definition) ||
-		    !starts_with(definition.event, "at"))
+		if (!definition_parse(pool, lines.items[l], &definition))
 			continue;
-		number = strtoul(definition.event + 2, NULL, 10);
-		if (number < count)
-			*PUSH(pool, results[number].items, results[number].count) = definition;
+		for (size_t i = 0; i < count; i++)
+			if (*names.items[i] ? is_named(&definition, names.items[i]) : count == 1)
+				*PUSH(pool, results[i].items, results[i].count) = definition;
 	}
 	return 0;
+}
+
+/* perf stops at the first point that it refuses, and then prints no definition at all. */
+static int ask_in_parts(struct pool *pool, const struct perf *perf, const char *const *options,
+			const char *const *events, const char *const *points, size_t count,
+			struct definitions *results)
+{
+	const struct outcome *batch;
+	bool all_accepted = true;
+	size_t size;
+
+	if (ask(pool, perf, options, events, points, count, results))
+		return -1;
+	batch = results->outcome;
+	if (count < 2 || !(batch->status || perf_defect(batch, "perf")))
+		return 0;
+	size = batch->stopped ? 1 : (count + PARTS - 1) / PARTS;
+	for (size_t i = 0; i < count; i += size)
+		if (ask_in_parts(pool, perf, options, events ? events + i : NULL, points + i,
+				 MIN(size, count - i), results + i))
+			return -1;
+	for (size_t i = 0; i < count; i++)
+		all_accepted &= !results[i].outcome->status && !results[i].bad_batch;
+	/* On a large file, many points may honestly take longer than one call is given. */
+	if (all_accepted && batch->status && !batch->stopped)
+		results->bad_batch = batch;
+	return 0;
+}
+
+struct definitions *perf_define_as(struct pool *pool, const struct perf *perf,
+				   const char *const *options, const char *const *events,
+				   const char *const *points, size_t count)
+{
+	struct definitions *results = pool_alloc(pool, (count + 1) * sizeof(*results));
+
+	return count && ask_in_parts(pool, perf, options, events, points, count, results) ? NULL :
+											    results;
 }
 
 struct definitions *perf_define(struct pool *pool, const struct perf *perf,
 				const char *const *options, const char *const *points, size_t count)
 {
-	struct definitions *results = pool_alloc(pool, (count + 1) * sizeof(*results));
-	const struct outcome *batch;
-	bool all_accepted = true;
-
-	if (count && ask(pool, perf, options, points, count, results))
-		return NULL;
-	batch = results->outcome;
-	if (count < 2 || !batch->status)
-		return results;
-	for (size_t i = 0; i < count; i++) {
-		if (ask(pool, perf, options, &points[i], 1, &results[i]))
-			return NULL;
-		all_accepted &= !results[i].outcome->status;
-	}
-	/* On a large file, many points may honestly take longer than one call is given. */
-	if (all_accepted && !batch->stopped)
-		results->bad_batch = batch;
-	return results;
+	return perf_define_as(pool, perf, options, NULL, points, count);
 }
 
 const char *perf_complaint(struct pool *pool, const struct outcome *outcome)

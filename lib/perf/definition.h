@@ -26,6 +26,8 @@ struct definitions {
 	const struct outcome *outcome;
 	struct definition *items;
 	size_t count;
+	/* The call had other points too. */
+	bool shared;
 	/* A call with several points that went wrong, though each alone was accepted; or NULL. */
 	const struct outcome *bad_batch;
 };
@@ -33,12 +35,20 @@ struct definitions {
 /* False if @line is no definition. */
 bool definition_parse(struct pool *pool, const char *line, struct definition *definition);
 /*
- * One result for each of the @count points, from a single call if perf accepts them all and from
- * one call each if not. @options name the file. NULL only if perf could not be run.
+ * One result for each of the @count points, from a single call if perf accepts them all. If not,
+ * they are asked again in parts, so a failure is always that of a point alone. @options name the
+ * file. NULL only if perf could not be run.
  */
 struct definitions *perf_define(struct pool *pool, const struct perf *perf,
 				const char *const *options, const char *const *points,
 				size_t count);
+/*
+ * The same with a name for each point's event. For an empty one perf chooses the name, and the
+ * point's definitions are then known only if it had a call to itself.
+ */
+struct definitions *perf_define_as(struct pool *pool, const struct perf *perf,
+				   const char *const *options, const char *const *events,
+				   const char *const *points, size_t count);
 /* What perf wrote to standard error, on one line. */
 const char *perf_complaint(struct pool *pool, const struct outcome *outcome);
 

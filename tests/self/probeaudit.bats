@@ -406,6 +406,289 @@ need_program() {
 	[ "${#output}" -lt 3000 ]
 }
 
+# A perf that says this and exits with 254 if its arguments match the pattern.
+refusing_perf() {
+	stub_perf <<-END
+		case \$* in $1) echo "$2" >&2; exit 254 ;; esac
+		exec "\$real" "\$@"
+	END
+}
+
+@test "where several known faults fit, none is blamed alone, and one behind another is named" {
+	cd "$TMP"
+	cat >a.c <<-'END'
+		int helper(int);
+		__attribute__((cold, noinline)) void complain(int n) { __builtin_printf("%d\n", n); }
+		int main(int argc, char **argv)
+		{
+			if (argc > 5) { complain(**argv); __builtin_abort(); }
+			return helper(argc);
+		}
+	END
+	echo 'volatile int sink; int helper(int n) { sink = n; return sink * 3; }' >b.c
+	gcc -g -O2 -flto -fno-pie -no-pie a.c b.c -o prog
+	refusing_perf '*=helper*' "Probe point 'helper' not found."
+	run -1 "$AUDIT" prog helper
+	has_line '^# \| known fault lto-copies: '
+	cp prog twin
+	dwz -m common prog twin
+	run -1 "$AUDIT" prog helper
+	has_line '^# \| cannot tell the cause: several known faults fit .*no gain from avoiding only one'
+	has_line 'perhaps known fault dwz-copies: '
+	has_line 'perhaps known fault lto-copies: '
+	lacks_line '^(# \|| +1) known fault'
+}
+
+@test "dwz alone is not taken for -flto" {
+	refusing_perf '*=inlined*' "Probe point 'inlined' not found."
+	run -1 "$AUDIT" "$FIXTURES/dwz/place" inlined
+	has_line '^# \| known fault dwz-copies: '
+	lacks_line lto-copies
+}
+
+@test "a known fault is not blamed if perf gives another reason" {
+	for reason in 'Out of memory error' ''; do
+		refusing_perf '*=bare*' "$reason"
+		run -1 "$AUDIT" "$PLACE" bare
+		has_line '^# \| cannot tell the cause: .* perf gives another reason$'
+		lacks_line symbol-only-refused
+	done
+}
+
+@test "a known fault is not blamed if perf fails without its traits too" {
+	refusing_perf '*=[a-z]*' "Probe point not found."
+	run -1 "$AUDIT" "$PLACE" bare
+	has_line '^# \| cannot tell the cause: .* fails in the same way without them$'
+	has_line '^# \|   as it does at [a-z]+$'
+	lacks_line symbol-only-refused
+}
+
+@test "a known fault is not blamed for a location whose probe went astray" {
+	edited_perf '/\/both_/s/$/000/'
+	run -1 "$AUDIT" "$FIXTURES/gcc-O2-lto/place" both
+	has_line '^# \| cannot tell the cause: .* also misplaces a probe'
+	lacks_line 'known fault [a-z]'
+}
+
+@test "where no control can be had, it says that another cause may be at work" {
+	refusing_perf '*=[a-z]*' "Probe point not found."
+	run -1 "$AUDIT" "$FIXTURES/split-gcc/place" plain
+	has_line '^# \| known fault split-dwarf-refused: '
+	has_line 'another cause is not ruled out'
+}
+
+# A perf that finds no place by its name, so that every point needs a remedy.
+nameless_perf() {
+	refusing_perf '*" -D "*=[_a-z]*' 'Probe point not found.'
+}
+
+teardown() {
+	[ -z "${group:-}" ] || with_tracefs perf probe -q --del "$group:*" || true
+}
+
+# Sets copy to a private copy of the file, and group to that of its events.
+take_copy() {
+	copy=${2:-$TMP}/remedy$$
+	group=probe_remedy$$
+	cp "$1" "$copy"
+}
+
+# Pastes the remedy in $output into a shell, and records the command as that says. Then $output has
+# the symbol of each hit, and $TMP/report what the command printed.
+follow_remedy() {
+	local add record
+
+	add=$(sed -n 's/^# | remedy: //p' <<<"$output")
+	record=$(sed -n 's/^# | then:  \(.*\) COMMAND$/\1/p' <<<"$output")
+	[ -n "$add" ]
+	HOME=$TMP with_tracefs sh -ec "$add"
+	# shellcheck disable=SC2016 # for the inner shell
+	HOME=$TMP with_tracefs sh -c "$record"' -q -N -o "$0" "$@"' "$TMP/data" "$@" >"$TMP/report"
+	with_tracefs perf probe -q --del "$group:*"
+	output=$(HOME=$TMP perf script -i "$TMP/data" -F ip,sym,symoff | awk '{ print $2 }')
+}
+
+@test "a remedy fires as often as the program passes the place" {
+	need_uprobes
+	nameless_perf
+	for row in gcc-O2 clang-O2-nopie-lld; do
+		take_copy "$FIXTURES/$row/place"
+		for point in twin inlined both cloned%return "$("$copy" | grep -o 'place\.c:[0-9]*')"; do
+			echo "$row $point"
+			run "$AUDIT" "$copy" "$point"
+			follow_remedy "$copy"
+			grep -x "count point=${point%\%return} hits=$(wc -l <<<"$output")" "$TMP/report"
+		done
+	done
+}
+
+@test "a remedy works in a library, at an entry and at a return, whatever the path holds" {
+	need_uprobes
+	nameless_perf
+	dir="$TMP/it's\$(touch\${IFS}x);é*"
+	mkdir "$dir"
+	cd "$TMP"
+	echo 'int first(int n) { return n + 1; } int second(int n) { return n * 3; }' |
+		gcc -g -shared -fPIC -xc - -o library
+	take_copy library "$dir"
+	echo 'int first(int), second(int); int main(void) { return second(first(-1)); }' >main.c
+	ln -s "$copy" liblink.so
+	gcc main.c "$TMP/liblink.so" -o main
+	run -1 "$AUDIT" "$copy" second
+	follow_remedy ./main
+	[[ $output =~ ^second\+0x[08]$ ]]
+	run -1 "$AUDIT" "$copy" second%return
+	follow_remedy ./main
+	[[ $output =~ ^main\+0x[0-9a-f]+$ ]]
+	[ ! -e x ]
+}
+
+@test "a remedy covers more copies than one call of perf takes, and a name that is too long" {
+	need_uprobes
+	cd "$TMP"
+	long=$(printf 'name%.0s' {1..17})
+	{
+		echo "volatile int sink; void $long(void) { sink++; }"
+		echo 'static inline __attribute__((always_inline)) void often(void) { sink++; }'
+		echo "int main(void) { $(printf 'often();\n%.0s' {1..130}) $long(); }"
+	} >many.c
+	gcc -g many.c -o many
+	take_copy many
+	run -0 "$AUDIT" "$copy" "$long"
+	follow_remedy "$copy"
+	[[ $output =~ ^$long\+0x[0-9a-f]+$ ]]
+	nameless_perf
+	run -1 "$AUDIT" "$copy" often
+	has_line '^# \| remedy: .* && .* -a often_[0-9a-f]+_130=0x[0-9a-f]+$'
+	[ "$(grep -o '=0x[0-9a-f]*' <<<"$output" | sort -u | wc -l)" = 130 ]
+}
+
+@test "a function whose copies perf silently cuts short as typed gets a remedy" {
+	cd "$TMP"
+	{
+		echo 'volatile int sink;'
+		echo 'static inline __attribute__((always_inline)) void often(void) { sink++; }'
+		echo 'void (*pointer)(void) = often;'
+		echo "int main(void) { $(printf 'often();\n%.0s' {1..130}) }"
+	} >many.c
+	gcc -g many.c -o many
+	run -0 "$AUDIT" many often
+	has_line '^# \| cut short as typed'
+	has_line '^# \| remedy: .* --max-probes=16384 -a often_[0-9a-f]+=often$'
+}
+
+@test "a remedy for a module gives the kernel the symbol itself" {
+	module=$FIXTURES/module/probetest_kmod.ko
+	[ -e "$module" ] || skip "$(cat "$FIXTURES/module/missing")"
+	refusing_perf '*.ko*=kfix_isra*' 'Probe point not found.'
+	run -1 "$AUDIT" "$module" kfix_isra.isra.0
+	mkdir "$TMP/scratch"
+	command=$(sed -n 's/ -a / -D /g; s/^# | remedy: //p' <<<"$output")
+	HOME=$TMP TMPDIR=$TMP/scratch run -0 unshare -rm sh -c "$command"
+	has_line '^p:probe/[a-z_0-9]+ probetest_kmod:kfix_isra\.isra\.0\+0$'
+	[ -z "$(ls "$TMP/scratch")" ]
+}
+
+@test "a command that fails the check is not shown" {
+	edited_perf '/:0x1000$/!s/.$/f/'
+	run -1 "$AUDIT" "$PLACE" plain
+	has_line '^# \| no remedy: no command that was tried'
+	lacks_line '^# \| remedy'
+	has_line 'a remedy is shown for 0 of the 1 that need one'
+	stub_perf <<-'END'
+		case $* in *walk:7 | *_????=0x*) exit 254 ;; esac
+		exec "$real" "$@"
+	END
+	run -1 "$AUDIT" "$PLACE" walk:7
+	has_line '^# \| remedy: .* -a walk_[0-9a-f]+=walk\+[0-9]+$'
+}
+
+@test "no command is shown that would do harm, or that the kernel cannot read" {
+	nameless_perf
+	run "$AUDIT" "$PLACE" bare+1
+	has_line '^# \| no remedy: .* corrupts the program$'
+	mkdir "$TMP/a b"
+	cp "$PLACE" "$TMP/a b"
+	run -1 "$AUDIT" "$TMP/a b/place" plain
+	has_line '^# \| no remedy: the kernel cannot read a blank'
+	nm "$FIXTURES/gcc-O2/place" | grep -q 'hotcold\.cold' || skip 'the compiler made no .cold piece'
+	run "$AUDIT" "$FIXTURES/gcc-O2/place" hotcold.cold%return
+	has_line '^# \| no remedy: .* corrupts the stack$'
+}
+
+# probeaudit gives the same results with --singly; $output is that without.
+same_as_singly() {
+	run --separate-stderr "$AUDIT" --singly "$@"
+	tail -n +4 <<<"$output" >"$TMP/singly"
+	: >"$TMP/calls"
+	run --separate-stderr "$AUDIT" "$@"
+	tail -n +4 <<<"$output" | diff "$TMP/singly" -
+}
+
+@test "sharing calls changes no answer, though a point in the middle is refused" {
+	stub_perf <<-END
+		echo >>"$TMP/calls"
+		case \$* in *=rare*) exit 254 ;; esac
+		exec "\$real" "\$@"
+	END
+	mapfile -t many < <(printf '%s\n' {plain,walk,twin,main,other,sometimes}{,:0,+0,%return,@place.c})
+	same_as_singly -j 1 "$PLACE" "${many[@]}" rare "${many[@]/%walk/hotcold}"
+	[ "$(grep -c '^not ok' <<<"$output")" = 1 ]
+	[ "$(wc -l <"$TMP/calls")" -lt 30 ]
+	need_program methods
+	same_as_singly --sample 20 "$program"
+}
+
+@test "in a large file, a name that is right as typed is looked for only once" {
+	cd "$TMP"
+	seq -f '.globl f.%g' 8000 | sed -E 's/.* (.*)/&\n.type \1, %function\n\1: nop/' |
+		gcc -shared -nostdlib -xassembler - -o large.so
+	stub_perf <<<"echo \"\$*\" >>'$TMP/calls'; exec \"\$real\" \"\$@\""
+	same_as_singly large.so f.1 f.2
+	has_line '^ok 1 f.1$'
+	[ "$(grep -c 'f\.1' calls)" = 1 ]
+}
+
+@test "what leaks from one point to the next in a call is not blamed on the point" {
+	edited_perf '2s/.$/f/'
+	run -1 "$AUDIT" -j 1 "$PLACE" plain walk
+	has_line 'walk: perf gave another answer when given several probe points'
+	has_line '^# \| perf:  walk\+0x[08]$'
+	has_line '^# \| again: .* -D plain.* -D walk'
+	lacks_line misplaced
+}
+
+@test "an error that perf prints for one point of a call fails that point alone" {
+	stub_perf <<-'END'
+		case $* in *=walk*) echo 'BUG: lost track' >&2 ;; esac
+		exec "$real" "$@"
+	END
+	run -1 --separate-stderr "$AUDIT" -j 1 "$PLACE" plain walk twin
+	[ "$(verdicts | cut -c1 | xargs)" = 'o n o' ]
+}
+
+@test "DWARF is decompressed once, for our perfs alone, and only if that changes no answer" {
+	unshare -rm true || skip 'needs a mount namespace'
+	cd "$TMP"
+	objcopy --compress-debug-sections "$FIXTURES/gcc-O2/place" packed
+	cp packed before
+	stub_perf <<-END
+		readelf -SW "$TMP/packed" | grep -c 'debug_info.* C ' >>"$TMP/calls"
+		exec "\$real" "\$@"
+	END
+	same_as_singly packed plain inlined walk:7 twin cloned hotcold:3
+	has_line 'with its DWARF decompressed$'
+	[ "$(tail -n 1 calls)" = 0 ]
+	cmp packed before
+	stub_perf <<-END
+		case \$* in *:[0-9]*) ! cmp -s "$TMP/packed" "$TMP/before" || exit 254 ;; esac
+		exec "\$real" "\$@"
+	END
+	same_as_singly packed plain inlined walk:7 twin cloned
+	lacks_line decompressed
+	has_line '^not ok 3 walk:7'
+}
+
 @test "--help exits 0" {
 	run -0 "$AUDIT" --help
 	has_line '^usage: probeaudit'

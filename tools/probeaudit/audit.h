@@ -3,22 +3,19 @@
 #ifndef AUDIT_H
 #define AUDIT_H
 
-#include "harness/faults.h"
-#include "queue.h"
+#include "answers.h"
 
+/* Start with the first three. */
 struct audit {
-	struct pool *pool;
-	struct object *object;
-	struct faults faults;
-	struct platform platform;
-	size_t count, wrong, unjudged;
-	struct cause *causes;
-	size_t nr_causes;
+	const struct asker *asker;
+	struct causes *causes;
+	const char *perf_version;
+	size_t count, wrong, unjudged, with_remedy, without_remedy;
+	struct tally *tallies;
+	size_t nr_tallies;
 };
 
-/* Without the suite's known faults, it says so and names none. */
-struct audit *audit_new(struct pool *pool, struct object *object, const char *perf_version);
-void audit_report(struct audit *audit, const struct queue_result *result);
+void audit_report(struct audit *audit, const struct answer *answer);
 /* On standard error. */
 void audit_summarise(struct audit *audit);
 

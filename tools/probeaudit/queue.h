@@ -1,26 +1,20 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Asks perf about a long list of probe points on several cores; the results come in order. */
+/* Gets the answers about a long list of probe points on several cores; they come in order. */
 #ifndef QUEUE_H
 #define QUEUE_H
 
-#include "probe/definitions.h"
+#include "answers.h"
 
-struct define_queue;
+struct queue;
 
-struct queue_result {
-	const struct resolution *resolved;
-	/* NULL, with the error set, if perf could not be run. */
-	const struct definitions *defined;
-	/* perf's answer to the point alone, with no event name or option; NULL if that is no
-	 * different. */
-	const struct outcome *as_typed;
-};
-
-/* Runs up to @jobs perfs at a time, at home in @scratch, until done or @pool is freed. */
-struct define_queue *queue_start(struct pool *pool, struct object *object,
-				 const struct strings *points, const char *scratch, size_t jobs);
-/* Waits for the result about the next point; call it once for each. It lasts until the next call.
+/*
+ * Runs up to @jobs perfs at a time, each about up to @sharing points, until done or @pool is freed.
+ * The caller holds the object_lock(), and its threads work while it waits for them or for perf.
  */
-struct queue_result queue_next(struct define_queue *queue);
+struct queue *queue_start(struct pool *pool, const struct asker *asker, const struct causes *causes,
+			  const struct strings *points, size_t jobs, size_t sharing);
+/* Waits for the answer about the next point; call it once for each. It lasts until the next call.
+ */
+const struct answer *queue_next(struct queue *queue);
 
 #endif
