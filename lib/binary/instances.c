@@ -442,6 +442,14 @@ struct instances instances_named(struct object *object, const char *name)
 	return found;
 }
 
+bool instance_is_folded(const struct instance *instance)
+{
+	const struct instance *host = instance_host(instance);
+	const struct instance *first = instance_holding(host->unit, host->entry);
+
+	return host->folded || host->twin || (first && instance_host(first)->twin);
+}
+
 bool instance_is_called(const struct instance *instance, const char *name)
 {
 	return equal(instance->name, name) || equal(instance->linkage_name, name);

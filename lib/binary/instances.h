@@ -108,6 +108,8 @@ struct instances instances_named(struct object *object, const char *name);
 const struct instance *instance_entered_at(struct object *object, uint64_t address);
 /* The one of those that @symbol stands for, or NULL. */
 const struct instance *instance_of_symbol(struct object *object, const struct symbol *symbol);
+/* Whether it is part of a function that the linker has given the same code as another. */
+bool instance_is_folded(const struct instance *instance);
 /* By its name or its linkage name. */
 bool instance_is_called(const struct instance *instance, const char *name);
 /* The innermost instance of @unit that holds @address, or NULL. */

@@ -94,7 +94,9 @@ static void add_entries(const struct line_search *search, const struct instance 
 		struct location *location = location_for(search, instance, !instance->caller);
 
 		location_add_entry(search->pool, object, location, instance->entry);
-		if (location->required)
+		if (instance_is_folded(instance))
+			search->resolved->shared = true;
+		else if (location->required)
 			require_acceptance(search->resolved);
 	}
 	if (instance->caller && same_line(instance_called(instance), search->line) &&

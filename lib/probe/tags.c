@@ -112,6 +112,19 @@ static bool has_discarded_copy(const struct subject *s)
 	return s->instance && list_has(s->instance->unit->discarded, s->instance->name);
 }
 
+static bool is_folded(const struct subject *s)
+{
+	return s->instance && instance_is_folded(s->instance);
+}
+
+static bool has_cpu_versions(const struct subject *s)
+{
+	const char *name = s->resolved->point.function;
+
+	return name &&
+	       symbols_named(s->pool, s->object, pool_printf(s->pool, "%s.resolver", name)).count;
+}
+
 static bool has_version_in_symtab(const struct subject *s)
 {
 	const char *name = s->resolved->point.function;
@@ -300,6 +313,8 @@ static const struct {
 	{ follows_its_body, "body-first" },
 	{ origin_elsewhere, "cross-unit" },
 	{ has_discarded_copy, "discarded-copy" },
+	{ is_folded, "folded" },
+	{ has_cpu_versions, "cpu-versions" },
 	{ lacks_aranges, "no-aranges" },
 	{ offset_differs, "offset-differs" },
 };
@@ -327,8 +342,10 @@ static void find_file_tags(struct text *tags, struct object *object)
 	bool file_0 = false;
 	Dwarf_Addr bias;
 
-	for (size_t i = 0; i < index->nr_units; i++)
+	for (size_t i = 0; i < index->nr_units; i++) {
 		tag_if(tags, index->units[i]->split, "split-dwarf");
+		tag_if(tags, index->units[i]->overlapping.count, "discarded-overlap");
+	}
 	for (size_t i = 0; i < index->physical.count && !file_0; i++)
 		file_0 = is_declared_in_file_0(index->physical.items[i]);
 	dwfl_module_info(object->module, NULL, NULL, NULL, NULL, NULL, NULL, &debug_file);

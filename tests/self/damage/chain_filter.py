@@ -12,9 +12,9 @@ wrong (!) or not required (?). The rule for a case that stays XFAIL is:
 import re
 
 COMMANDS = ["script", "trace", "report"]
-CASES = ["assembly", "back_ends", "backtrace", "backtrace_languages", "frames", "generated",
-         "inet_pton", "options", "patterns", "printing", "processes", "report", "report_shares",
-         "returns", "samples", "surroundings", "symbols", "workarounds"]
+CASES = ["assembly", "back_ends", "backtrace", "backtrace_languages", "backtrace_programs",
+         "frames", "generated", "inet_pton", "options", "patterns", "printing", "processes",
+         "report", "report_shares", "returns", "samples", "surroundings", "symbols", "workarounds"]
 SAMPLE = ["backtrace.gcc-O2.script.*", "backtrace.gcc-O2-static.script.dwarf.*",
           "backtrace.gcc-O2-debugframe.trace.dwarf.*", "backtrace.musl-O2.script.dwarf.*",
           "processes.gcc-O2.script.dwarf.*", "returns.gcc-O0.script.dwarf.*",

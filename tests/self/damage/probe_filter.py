@@ -9,9 +9,9 @@ from collections import Counter
 from collections.abc import Callable
 
 COMMANDS = ["probe", "script", "trace"]
-CASES = ["cache", "command_line", "data", "data_syntax", "data_types", "filters", "functions",
-         "lifecycle", "lines", "module_offline", "names", "namespaces", "paths", "placement",
-         "placement_*.*", "sdt", "sdt_syntax", "sources", "variables"]
+CASES = ["cache", "command_line", "data", "data_passing", "data_syntax", "data_types", "filters",
+         "functions", "lifecycle", "lines", "module_offline", "names", "namespaces", "paths",
+         "placement", "placement_*.*", "sdt", "sdt_syntax", "sources", "variables"]
 SAMPLE = ["cache.lazy-request", "data.gcc-O0-nopie-dwarf4.narrow-negative", "paths.colon",
           "lines.gcc-O0.nested.host", "placement.gcc-O2.clone-returns",
           "placement_linker.gcc-O2.far", "variables.buildid.entries"]
