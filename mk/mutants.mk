@@ -7,7 +7,7 @@ MUTANT_TABLES ?= $(sort $(wildcard tools/mutants/perf*/*.table))
 KERNEL_MUTANT_TABLES ?= $(sort $(wildcard tools/mutants/kernel/*.table))
 
 setup-mutants: | $(AFTER_SETUP)
-	$(Q)tools/setup.sh mutants g++ pkg-config
+	$(Q)tools/setup.sh mutants g++ pkg-config python3
 
 $(OUT)/mutants/perf/names: tools/mutants/build_perf.py $(MUTANT_TABLES)
 $(OUT)/mutants/kernel/names: tools/mutants/build_kernel.py $(KERNEL_MUTANT_TABLES) config \

@@ -2,15 +2,18 @@
 # What --reproducer needs, which is installed with the fixtures; and the check of all reproducers.
 REPRODUCER := $(OUT)/fixtures/reproducer
 
-all: $(addprefix $(REPRODUCER)/,common.sh write.sh compilers.sh layouts.sh)
+all: $(addprefix $(REPRODUCER)/,compilers.sh functions.sh $(notdir $(wildcard tools/reproducer/*.py)))
 
-$(REPRODUCER)/compilers.sh $(REPRODUCER)/layouts.sh: $(REPRODUCER)/%: fixtures/% | output
+$(REPRODUCER)/compilers.sh: $(REPRODUCER)/%: fixtures/% | output
 	$(copy)
 
 $(REPRODUCER)/%: tools/reproducer/% | output
 	$(copy)
 
+# Unless PERF names another, it takes the perf that `make repairs` has built.
+REPAIRED_PERF ?= $(if $(PERF),,$(wildcard $(OUT)/mutants/repairs/*-repairs))
+
 check-reproducers: all
-	@tools/reproducer/check.sh $(OUT) $(FAULTS)
+	@REPAIRED_PERF=$(call quote,$(REPAIRED_PERF)) tools/reproducer/check.sh $(OUT) $(FAULTS)
 
 .PHONY: check-reproducers

@@ -1,137 +1,79 @@
 // SPDX-License-Identifier: GPL-2.0
-/* reproduce_chain(). Patterns are for the lines of common.sh's `frames`. */
-#include <inttypes.h>
+/* Recipes for chains: both sides of the diff, as tools/reproducer/chains.py reads them. */
 #include <string.h>
 
 #include "observe/observe.h"
 #include "callchain/findings.h"
 #include "command/recipe.h"
 
-static const char *line_of(struct pool *pool, const struct frame *frame)
+static void put_frame(struct text *text, const char *kind, const char *flags,
+		      const struct frame *frame)
 {
-	const char *text = frame_text(pool, frame);
+	struct pool *pool = text->pool;
+	const char *name = frame->symbol ?: UNKNOWN, *line = frame_text(pool, frame);
+	struct strings words = { .pool = pool };
 
-	return frame->file ?
-		       pool_printf(pool, "%s %s:%u", text, base_name(frame->file), frame->line) :
-		       text;
+	if (frame->file)
+		line = pool_printf(pool, "%s %s:%u", line, base_name(frame->file), frame->line);
+	strings_extend(&words, LIST(pool_printf(pool, "%s%s", flags, frame->inlined ? "i" : ""),
+				    line, pool_strndup(pool, name, unversioned_length(name))));
+	for (const char *const *alias = frame->aliases; alias && *alias; alias++)
+		if (!list_has(words.items + 2, *alias))
+			strings_add(&words, *alias);
+	recipe_put(text, kind, words.items);
 }
 
-/* Any name of @frame, and then @tail. */
-static const char *named(struct pool *pool, const struct frame *frame, const char *tail)
+static void put_expected(struct text *text, const struct diff_row *row, bool at_fault)
 {
-	struct text text = { .pool = pool };
+	const struct expected_frame *expected = row->expected;
+	const bool own = !expected->pc || strstr(expected->pc->path ?: "", "/fixtures/");
+	const bool optional = expected->optional || expected->stale || (!row->seen && !row->mark);
+	struct frame frame = expected->frame;
 
-	if (!frame->symbol)
-		return pool_printf(pool, "[*]%s", tail);
-	text_printf(&text, "%.*s%s", (int)unversioned_length(frame->symbol), frame->symbol, tail);
-	for (const char *const *name = frame->aliases; name && *name; name++)
-		if (!equal(*name, frame->symbol))
-			text_printf(&text, "|%s%s", *name, tail);
-	return text.data;
-}
-
-static const char *in_object(struct pool *pool, const struct frame *frame)
-{
-	return pool_printf(pool, "*(%s)*",
-			   frame->inlined ? "inlined" : base_name(frame->object ?: UNKNOWN));
-}
-
-/* A library's frames have other names elsewhere, so a lost frame of the fixture is better. */
-static const char *lost_frame(struct pool *pool, const struct diff *diff,
-			      const struct diff_row *row)
-{
-	for (const struct diff_row *at = row; at < diff->rows + diff->count; at++) {
-		const struct frame *frame = at->mark == MARK_LOST ? &at->expected->frame : NULL;
-
-		if (frame && frame->symbol && !frame->inlined && frame->object &&
-		    strstr(frame->object, "/fixtures/"))
-			return named(pool, frame, "*");
-	}
-	return row->expected->stale ? "*" : in_object(pool, &row->expected->frame);
-}
-
-/* What perf's answer has too few of. NULL if it has too much of something, or no pattern says. */
-static const char *too_few(struct pool *pool, const struct diff *diff, const struct diff_row *row,
-			   const char *key)
-{
-	const struct frame *right = row->expected ? &row->expected->frame : NULL;
-
-	if (!right)
-		return NULL;
-	if (key_has(key, "frame.pattern"))
-		return pool_printf(pool, "%s*", row->expected->symbol);
-	if (key_has(key, "frame.lost"))
-		return row->seen ? "*" : lost_frame(pool, diff, row);
-	if (key_has(key, "frame.line"))
-		return pool_printf(pool, "* %s:%u|* %s:%u *", base_name(right->file ?: ""),
-				   right->line, base_name(right->file ?: ""), right->line);
-	if (key_has(key, "frame.offset"))
-		return pool_printf(pool, "*+0x%" PRIx64 " *|*+0x%" PRIx64 " *", right->offset,
-				   right->offset - 1);
-	if (key_has(key, "frame.marked-inlined") || key_has(key, "frame.unmarked") ||
-	    key_has(key, "frame.object"))
-		return named(pool, right, in_object(pool, right));
-	return key_has(key, "frame.address") ? NULL : named(pool, right, "*");
-}
-
-static size_t count_like(struct pool *pool, const struct chain *chain, const char *patterns)
-{
-	const struct strings each = split(pool, patterns, "|");
-	size_t count = 0;
-
-	for (size_t f = 0; f < chain->count; f++) {
-		bool like = false;
-
-		for (size_t i = 0; i < each.count; i++)
-			like |= wildcard_match(each.items[i], line_of(pool, &chain->frames[f]));
-		count += like;
-	}
-	return count;
-}
-
-/* Those of the @patterns that tell the right frame from the @wrong one, or NULL. */
-static const char *unlike(struct pool *pool, const char *patterns, const struct frame *wrong)
-{
-	const struct strings each = split(pool, patterns, "|");
-	struct text kept = { .pool = pool };
-
-	for (size_t i = 0; i < each.count; i++)
-		if (!wildcard_match(each.items[i], line_of(pool, wrong)))
-			text_printf(&kept, "%s%s", kept.len ? "|" : "", each.items[i]);
-	return kept.data;
+	if (!expected->pc)
+		frame = (struct frame){ .symbol = expected->symbol, .object = expected->object };
+	put_frame(text, "expected",
+		  pool_printf(text->pool, "%s%s%s%s", at_fault ? "!" : "", row->seen ? "" : "-",
+			      optional ? "?" : "", own ? "o" : ""),
+		  &frame);
 }
 
 void reproduce_chain(struct test *t, const struct route *route, const struct chain *seen,
 		     const struct diff *diff, const struct diff_row *row, const char *key)
 {
-	struct pool *pool = t->pool;
-	struct text right = { .pool = pool };
-	const char *const *test = NULL;
-	const char *patterns;
+	struct text text = { .pool = t->pool };
+	const struct pc *site = NULL;
+	uint64_t address;
 
 	if (!t->reproducing || route->source == NATIVE || !seen->number)
 		return;
-	for (const struct diff_row *at = diff->rows; at < diff->rows + diff->count; at++)
-		if (at->expected)
-			text_printf(&right, "%s%s%s", right.len ? "\n" : "",
-				    key_has(key, "frame.line") ?
-					    line_of(pool, &at->expected->frame) :
-					    at->expected->label,
-				    at->expected->optional ? ", or not" : "");
-	patterns = row ? too_few(pool, diff, row, key) : "*";
-	if (patterns && row && row->seen && !key_has(key, "frame.lost"))
-		patterns = unlike(pool, patterns, row->seen);
-	if (patterns) {
-		test = at_least(t, count_like(pool, seen, patterns) + 1, "%s", patterns);
-	} else if (row && row->seen && (!row->expected || key_has(key, "frame.name"))) {
-		patterns = named(pool, row->seen, in_object(pool, row->seen));
-		test = at_most(t, count_like(pool, seen, patterns) - 1, "%s", patterns);
+	for (const struct diff_row *at = diff->rows; at < diff->rows + diff->count; at++) {
+		if (at->expected) {
+			put_expected(&text, at, at == row);
+			site = site ?: at->expected->pc;
+		}
 	}
-	if (test)
-		reproduce(t,
-			  (struct recipe){
-				  .right = right.len ? right.data : "some frames",
-				  .parts = { LIST("frames", pool_printf(pool, "%zu", seen->number),
-						  route->source == TRACE ? TRACE_FILE : NULL) },
-				  .tests = { test } });
+	for (size_t i = 0; i < seen->count; i++)
+		put_frame(&text, "seen", row && row->seen == &seen->frames[i] ? "!" : "",
+			  &seen->frames[i]);
+	if (site && pc_locate(site, &address))
+		recipe_put(&text, "site",
+			   LIST(site->path, recipe_location(t, site->object, address)));
+	if (route->unwinder == FP && key_has(key, "frame.inlined-lost"))
+		recipe_put(&text, "needs-perf", LIST("7.2"));
+	reproduce(t, (struct recipe){
+			     .tests = { LIST("chain", pool_printf(t->pool, "%zu", seen->number),
+					     route->source == TRACE ? TRACE_FILE : NULL) },
+			     .records = text.data });
+}
+
+void reproduce_frameless(struct test *t, const struct route *route, const struct chain *seen,
+			 const struct expected_frames *frames)
+{
+	struct diff diff = { 0 };
+
+	for (size_t i = 0; i < frames->reach; i++)
+		*PUSH(t->pool, diff.rows, diff.count) =
+			(struct diff_row){ .expected = &frames->items[i], .mark = MARK_LOST };
+	reproduce_chain(t, route, seen, &diff, NULL, "sample.frameless");
 }

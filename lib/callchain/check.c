@@ -121,14 +121,14 @@ static void list_chain(struct test *t, const struct route *route, const struct c
 }
 
 static bool expect_some_frame(struct test *t, const struct route *route, const char *tags,
-			      const struct chain *seen)
+			      const struct expected_frames *frames, const struct chain *seen)
 {
 	if (t->verbose && !seen->count)
 		note(t, "%s, sample %zu:\n%s", route_author(route), seen->number,
 		     chain_text(t->pool, seen));
 	if (!check_as(t, seen->count, route_key(t, route, tagged(t, "sample.frameless", tags)),
 		      "%s has a sample with no frames", route_author(route)))
-		reproduce_chain(t, route, seen, &(struct diff){ 0 }, NULL, NULL);
+		reproduce_frameless(t, route, seen, frames);
 	return seen->count;
 }
 
@@ -140,17 +140,18 @@ bool expect_chain(struct test *t, const struct route *route, const struct expect
 		t, pool, route, expected, .keys.pool = pool, .sentences.pool = pool
 	};
 	const char *author = route_author(route), *diff;
-	struct expected_frames frames;
+	struct expected_frames frames = { 0 };
 	const char *tags = expected->tags ?: "";
 
 	if (!seen->count && expected->stack.count) {
 		tags = tagged(t, tags, unwind_tags(&f, expected->stack.count));
 		tags = tagged(t, tags, lacks_cfi(&expected->stack) ? "lacks-cfi" : NULL);
 	}
-	if (!expect_some_frame(t, route, tags, seen) ||
+	if (expected->stack.count)
+		frames = expected_frames_of(t, pool, route, expected);
+	if (!expect_some_frame(t, route, tags, &frames, seen) ||
 	    !check_as(t, expected->stack.count, HARNESS_ERROR, "nothing is known of the stack"))
 		return false;
-	frames = expected_frames_of(t, pool, route, expected);
 	f.diff = frames_compare(pool, &frames, seen);
 	check_rows(&f, frames.open_ended);
 	list_chain(t, route, seen, &f.diff, "");
@@ -199,7 +200,7 @@ bool expect_frames(struct test *t, const struct route *route, const char *const 
 	const char *author = route_author(route);
 	struct diff diff;
 
-	if (!must(t, pattern) || !expect_some_frame(t, route, NULL, seen))
+	if (!must(t, pattern) || !expect_some_frame(t, route, NULL, pattern, seen))
 		return false;
 	diff = frames_compare(t->pool, pattern, seen);
 	list_chain(t, route, seen, &diff, ", against the pattern");

@@ -43,8 +43,10 @@ void check_frame(struct chain_findings *f, struct diff_row *row);
 void check_inlined(struct chain_findings *f, struct diff_row *row, const struct diff_row *host,
 		   bool beside);
 
-/* Gives a recipe to the finding with @key in the @row of @diff; without a row, that @seen is empty.
+/* Gives a recipe to the finding that @seen is empty, or to the one with @key in the @row of @diff.
  */
+void reproduce_frameless(struct test *t, const struct route *route, const struct chain *seen,
+			 const struct expected_frames *frames);
 void reproduce_chain(struct test *t, const struct route *route, const struct chain *seen,
 		     const struct diff *diff, const struct diff_row *row, const char *key);
 

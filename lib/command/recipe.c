@@ -8,30 +8,33 @@
 #include "base/file.h"
 #include "binary/symbols.h"
 
-/* In the names of events, for as many letters of the run's group: runs sweep away their like. */
-#define GROUP_START "reproduce"
-
 /* See recipe_setup(). */
 struct setups {
 	struct setup {
-		const char *subject, *command;
+		const char *subject, *record;
 	} * items;
 	size_t count;
 };
 
-/* A recipe as it is written. */
-struct script {
-	struct test *t;
-	struct text text;
-	const char *fixtures;
-};
+void recipe_put(struct text *text, const char *kind, const char *const *words)
+{
+	text_printf(text, "%s", kind);
+	for (; words && *words; words++) {
+		text_printf(text, " ");
+		for (const unsigned char *at = (const unsigned char *)*words; *at; at++)
+			text_printf(text, *at <= ' ' || *at > '~' || *at == '%' ? "%%%02x" : "%c",
+				    *at);
+	}
+	text_printf(text, "\n");
+}
 
 static const char *const *counted(struct test *t, const char *test, size_t count,
 				  const char *patterns)
 {
 	struct strings words = { .pool = t->pool };
 
-	strings_extend(&words, LIST(test, pool_printf(t->pool, "%zu", count), patterns));
+	strings_extend(&words, LIST(test, pool_printf(t->pool, "%zu", count)));
+	strings_extend(&words, split(t->pool, patterns, "|").items);
 	return words.items;
 }
 
@@ -77,45 +80,6 @@ const char *recipe_location(struct test *t, const struct object *object, uint64_
 			   address - symbol->address);
 }
 
-/* The fixtures' folder and the scratch folder both become the reproducer's $dir. */
-static void put_word(struct script *s, const char *word)
-{
-	struct pool *pool = s->t->pool;
-
-	if (equal(word, perf_find(pool))) {
-		text_printf(&s->text, "\"$PERF\"");
-		return;
-	}
-	for (const char *const *folder = LIST(s->fixtures, s->t->scratch); *folder; folder++) {
-		const char *at = strstr(word, *folder);
-
-		if (!at)
-			continue;
-		if (at > word)
-			put_word(s, pool_strndup(pool, word, (size_t)(at - word)));
-		text_printf(&s->text, "\"$dir\"");
-		word = at + strlen(*folder);
-		if (!*word)
-			return;
-	}
-	text_printf(&s->text, "%s", shell_words(pool, LIST(word)));
-}
-
-static void put_command(struct script *s, const char *const *words)
-{
-	for (; words && *words; words++) {
-		put_word(s, *words);
-		text_printf(&s->text, words[1] ? " " : "\n");
-	}
-}
-
-static struct script script_of(struct test *t)
-{
-	return (struct script){ t,
-				{ .pool = t->pool },
-				real_path(t->pool, suite_file(t->pool, "fixtures")) ?: t->scratch };
-}
-
 static struct setups *setups_of(struct test *t)
 {
 	const void **known = memo(t, "setups");
@@ -125,17 +89,16 @@ static struct setups *setups_of(struct test *t)
 	return (struct setups *)*known;
 }
 
-void recipe_setup(struct test *t, const char *subject, const char *const *command)
+void recipe_setup(struct test *t, const char *subject, const char *const *record)
 {
 	struct setups *setups = setups_of(t);
-	struct script s;
+	struct text text = { .pool = t->pool };
 
 	if (!t->reproducing)
 		return;
-	s = script_of(t);
-	put_command(&s, command);
+	recipe_put(&text, *record, record + 1);
 	*PUSH(t->pool, setups->items, setups->count) =
-		(struct setup){ pool_strdup(t->pool, subject), text_string(&s.text) };
+		(struct setup){ pool_strdup(t->pool, subject), text.data };
 }
 
 static bool has_any(const struct perf_logged *call, const char *const *words)
@@ -160,82 +123,73 @@ static bool leads_to(const struct perf_logged *call, const struct perf_logged *l
 		 !list_has(call->argv, "--cache"));
 }
 
-static void put_surroundings(struct script *s, const struct perf_logged *call)
+/* With another home, it added a probe that the @last call can see. */
+static bool is_beside(const struct perf_logged *call, const struct perf_logged *last)
 {
-	struct pool *pool = s->t->pool;
-	const char *path = pool_printf(pool, "%s/.perfconfig", call->home);
-	const char *config = file_read(pool, path, NULL);
-	struct strings set = { .pool = pool }, unset = { .pool = pool };
-
-	strings_add(&set, "export");
-	strings_add(&unset, "unset");
-	for (const char *const *variable = call->env; *variable; variable++)
-		strings_add(strchr(*variable, '=') ? &set : &unset, *variable);
-	put_command(s, set.items);
-	put_command(s, unset.items);
-	put_command(s, LIST("enter", call->home));
-	if (config)
-		text_printf(&s->text, "printf %%s %s >.perfconfig\n",
-			    shell_words(pool, LIST(config)));
-	if (!equal(call->dir, call->home))
-		put_command(s, LIST("enter", call->dir));
+	return !call->status && list_has(call->argv, "probe") && !is_offline(call) &&
+	       list_has(last->argv, "probe") && !is_offline(last) &&
+	       !list_has(call->argv, "--list");
 }
 
-/* Whether @arg is a -D or -V with its value; with a @point, only one that asks about that. */
-static bool asks_about(struct pool *pool, const char *const *arg, const char *point)
+static bool sets_probes(struct test *t, const struct perf_logged *last)
 {
-	return list_has(LIST("-D", "-V"), *arg) && arg[1] &&
-	       (!point || equal(arg[1], point) ||
-		ends_with(arg[1], pool_printf(pool, "=%s", point)));
-}
-
-static void put_call(struct script *s, const char *how, const struct perf_logged *call,
-		     const char *point)
-{
-	struct strings words = { .pool = s->t->pool };
-	bool has_point = false;
-
-	for (const char *const *arg = call->argv; *arg; arg++)
-		has_point |= asks_about(words.pool, arg, point);
-	strings_add(&words, how);
-	for (const char *const *arg = call->argv; *arg; arg++) {
-		if (has_point && asks_about(words.pool, arg, NULL) &&
-		    !asks_about(words.pool, arg, point))
-			arg++;
-		else
-			strings_add(&words, *arg);
-	}
-	put_command(s, words.items);
-}
-
-static void put_recipe(struct script *s, const struct perf_logged *last,
-		       const struct recipe *recipe)
-{
-	const struct perf_log *log = &perf_use(s->t)->log;
-	const struct setups *setups = setups_of(s->t);
-	struct script calls = script_of(s->t);
-
-	for (const struct perf_logged *call = log->calls; call < last; call++)
+	for (const struct perf_logged *call = perf_use(t)->log.calls; call < last; call++)
 		if (leads_to(call, last))
-			put_call(&calls, call->status ? "ask" : "step", call, NULL);
-	put_call(&calls, "ask", last, recipe->point);
+			return true;
+	return !is_offline(last);
+}
 
-	text_printf(&s->text, "id=%s\n%s", s->t->group, is_offline(last) ? "" : "need_root\n");
-	if (s->t->needs & NEED_OWN_DEBUG_FILES && !equal(s->t->build->layout, "buildid"))
-		put_command(s, LIST("hide_debug_files"));
+static void put_calls(struct test *t, struct text *text, const struct perf_logged *last)
+{
+	const struct setups *setups = setups_of(t);
+	struct text calls = { .pool = t->pool };
+
+	for (const struct perf_logged *call = perf_use(t)->log.calls; call <= last; call++)
+		if (call == last || leads_to(call, last))
+			recipe_put(&calls, pool_printf(t->pool, "call %d", call->status),
+				   call->argv);
+		else if (is_beside(call, last))
+			recipe_put(&calls, "beside", call->argv);
 	for (size_t i = 0; i < setups->count; i++)
-		if (calls.text.data && strstr(calls.text.data, setups->items[i].subject))
-			text_printf(&s->text, "%s", setups->items[i].command);
-	put_surroundings(s, last);
-	text_printf(&s->text, "\n%s", calls.text.data);
+		if (strstr(text_string(&calls), setups->items[i].subject))
+			text_printf(text, "%s", setups->items[i].record);
+	text_printf(text, "%s", text_string(&calls));
+}
+
+static const char *recipe_text(struct test *t, const struct perf_logged *last,
+			       const struct recipe *recipe)
+{
+	struct pool *pool = t->pool;
+	const char *fixtures = real_path(pool, suite_file(pool, "fixtures")) ?: t->scratch;
+	const char *config = file_read(pool, pool_printf(pool, "%s/.perfconfig", last->home), NULL);
+	const struct {
+		const char *kind;
+		bool holds;
+	} flags[] = {
+		{ "root", sets_probes(t, last) },
+		{ "own-debug-files", t->needs & NEED_OWN_DEBUG_FILES },
+		{ "beside-program", starts_with(last->dir, fixtures) },
+		{ "may-refuse", recipe->may_refuse },
+	};
+	struct text text = { .pool = pool };
+
+	recipe_put(&text, "run", LIST(fixtures, t->scratch, perf_find(pool), t->group));
+	for (size_t i = 0; i < ARRAY_SIZE(flags); i++)
+		if (flags[i].holds)
+			recipe_put(&text, flags[i].kind, LIST("yes"));
+	recipe_put(&text, "env", last->env);
+	recipe_put(&text, "config", LIST(config));
+	put_calls(t, &text, last);
+	recipe_put(&text, "point", LIST(recipe->point));
+	recipe_put(&text, "right", LIST(recipe->right));
 	for (size_t i = 0; i < ARRAY_SIZE(recipe->parts); i++)
-		put_command(s, recipe->parts[i]);
-	put_command(s, LIST("compare_with", recipe->right));
-	if (!last->status && (!recipe->tests[0] || recipe->tests[0][1]))
-		put_command(s, LIST("has_answered"));
+		if (recipe->parts[i])
+			recipe_put(&text, "part", recipe->parts[i]);
 	for (size_t i = 0; i < ARRAY_SIZE(recipe->tests); i++)
-		put_command(s, recipe->tests[i]);
-	put_command(s, LIST("no_fault"));
+		if (recipe->tests[i])
+			recipe_put(&text, "test", recipe->tests[i]);
+	text_printf(&text, "%s", recipe->records ?: "");
+	return text.data;
 }
 
 /* Whether @words name a file that the case made, and that the recipe would not. */
@@ -274,20 +228,14 @@ void reproduce(struct test *t, struct recipe recipe)
 {
 	const struct perf_log *log = &perf_use(t)->log;
 	const struct perf_logged *last = NULL;
-	struct script s;
 
 	if (!t->reproducing)
 		return;
 	for (size_t i = 0; i < log->count; i++)
 		if (log->calls[i].outcome == (recipe.outcome ?: perf_use(t)->latest))
 			last = &log->calls[i];
-	if (!last || !can_be_repeated(t, last))
-		return;
-	s = script_of(t);
-	put_recipe(&s, last, &recipe);
-	for (char *group = s.text.data; (group = strstr(group, t->group)); group++)
-		memcpy(group, GROUP_START, sizeof(GROUP_START) - 1);
-	test_send(t, MESSAGE_RECIPE, MESSAGE_RECIPE_LINE, s.text.data);
+	if (last && can_be_repeated(t, last))
+		test_send(t, MESSAGE_RECIPE, MESSAGE_RECIPE_LINE, recipe_text(t, last, &recipe));
 }
 
 void reproduce_by_kind(struct test *t, const char *kind)

@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * A recipe shows one finding outside the suite, for --reproducer. It is shell text: the calls of
- * perf that led to the finding, and then a test of perf's answer. tools/reproducer/common.sh has
- * the functions that it calls. Without --reproducer, nothing here does anything.
+ * A recipe says how to show one finding outside the suite, for --reproducer: the calls of perf
+ * that led to it, and a test of perf's answer. tools/reproducer/ makes a script of it, and
+ * docs/reproducers.md has the parts and the tests. Without --reproducer, nothing here does
+ * anything.
  *
  * A finding whose kind says that perf crashed, failed, refused or accepted gets its recipe by
  * itself.
@@ -19,9 +20,16 @@ struct recipe {
 	const char *point;
 	/* The right answer, for people. */
 	const char *right;
-	/* Commands, each a list of words: those that pick a part of the answer, and its tests. */
+	/* It is as right if perf probe refuses. */
+	bool may_refuse;
+	/* Each is a list of words: what picks a part of the answer, and its tests. */
 	const char *const *parts[2], *const *tests[2];
+	/* More that a test needs to know, from recipe_put(); or NULL. */
+	const char *records;
 };
+
+/* Appends a record: its kind, and then @words, which may be NULL. */
+void recipe_put(struct text *text, const char *kind, const char *const *words);
 
 /* Gives a recipe to the latest finding. */
 void reproduce(struct test *t, struct recipe recipe);
@@ -29,8 +37,8 @@ void reproduce(struct test *t, struct recipe recipe);
 const char *const *at_least(struct test *t, size_t count, const char *format, ...) PRINTF(3, 4);
 const char *const *at_most(struct test *t, size_t count, const char *format, ...) PRINTF(3, 4);
 
-/* A @command that a recipe needs first, if any of its calls has the word @subject in it. */
-void recipe_setup(struct test *t, const char *subject, const char *const *command);
+/* A record that a recipe needs, if any of its calls has the word @subject in it. */
+void recipe_setup(struct test *t, const char *subject, const char *const *record);
 /* How a recipe names @address, wherever the linker puts its function. */
 const char *recipe_location(struct test *t, const struct object *object, uint64_t address);
 

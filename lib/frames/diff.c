@@ -19,6 +19,21 @@ static bool worth_showing(const struct diff *diff, size_t row)
 	return row < CONTEXT_ROWS;
 }
 
+/* In a row that is wrong, the difference may be in the source line. */
+static const char *with_line(struct pool *pool, const struct diff_row *row, const char *text,
+			     const struct frame *frame)
+{
+	if (row->mark != MARK_WRONG || !frame->file)
+		return text;
+	return pool_printf(pool, "%s %s:%u", text, base_name(frame->file), frame->line);
+}
+
+static const char *label_of(struct pool *pool, const struct diff_row *row)
+{
+	return row->expected ? with_line(pool, row, row->expected->label, &row->expected->frame) :
+			       "";
+}
+
 const char *diff_text(struct pool *pool, const struct diff *diff, const char *source)
 {
 	struct text text = { .pool = pool };
@@ -26,12 +41,11 @@ const char *diff_text(struct pool *pool, const struct diff *diff, const char *so
 	bool folded = false;
 
 	for (size_t i = 0; i < diff->count; i++)
-		if (diff->rows[i].expected)
-			width = MAX(width, MIN(strlen(diff->rows[i].expected->label), MAX_COLUMN));
+		width = MAX(width, MIN(strlen(label_of(pool, &diff->rows[i])), MAX_COLUMN));
 	text_printf(&text, "    %-*s   %s\n", (int)width, "expected", source);
 	for (size_t i = 0; i < diff->count; i++) {
 		const struct diff_row *row = &diff->rows[i];
-		const char *label = row->expected ? row->expected->label : "";
+		const char *label = label_of(pool, row);
 		const int mark = row->mark ? (int)row->mark : ' ';
 		const bool show = worth_showing(diff, i);
 
@@ -39,7 +53,7 @@ const char *diff_text(struct pool *pool, const struct diff *diff, const char *so
 			text_printf(&text, "  %c %s\n", mark, label);
 		else if (show)
 			text_printf(&text, "  %c %-*s   %s\n", mark, (int)width, label,
-				    frame_text(pool, row->seen));
+				    with_line(pool, row, frame_text(pool, row->seen), row->seen));
 		else if (!folded)
 			text_printf(&text, "    ...\n");
 		folded = !show;

@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "command/recipe.h"
+
 /* Returns the first line that does not belong, or NULL. *@right is then the next that should come.
  */
 static const char *first_misfit(const struct view *view, const struct strings *lines,
@@ -27,6 +29,15 @@ static bool fits(const struct view *view, const struct strings *lines)
 	return !first_misfit(view, lines, &right) && !*right;
 }
 
+/* For a finding that no line is like @right, or else that @extra is there. */
+static void reproduce_line(struct test *t, const char *right, const char *extra)
+{
+	reproduce(t, (struct recipe){ .right = pool_printf(t->pool, "%s line like: %s",
+							   right ? "a" : "no", right ?: extra),
+				      .tests = { right ? LIST("at_least", "1", right) :
+							 LIST("at_most", "0", extra) } });
+}
+
 void expect_view(struct test *t, const struct observation *recorded, const struct view *view)
 {
 	const char *const *args = view->args ?: split(t->pool, view->command, " ").items;
@@ -49,8 +60,9 @@ void expect_view(struct test *t, const struct observation *recorded, const struc
 	if (view->known_wrong && fits(view->known_wrong, &lines))
 		key = tagged(t, "frame.report as-described", view->known_wrong->tags);
 	key = route_key(t, &recorded->route, key);
-	check_as(t, !extra && !*right, key, "perf %s shows %s where %s belongs\n%.3000s", *args,
-		 extra ?: "no line", *right ?: "no line", call->out);
+	if (!check_as(t, !extra && !*right, key, "perf %s shows %s where %s belongs\n%.3000s",
+		      *args, extra ?: "no line", *right ?: "no line", call->out))
+		reproduce_line(t, *right, extra);
 	while (*right && *++right)
 		check_as(
 			t,

@@ -8,38 +8,58 @@
 #include "command/recipe.h"
 #include "probe/typos.h"
 
+/* What gdb or the line table calls the point: a function, or else FILE:LINE. */
+static const char *source_record(struct pool *pool, const struct resolution *resolved,
+				 const struct location *location)
+{
+	const struct probe_point *point = &resolved->point;
+	struct source_line line = { point->file, 0 };
+	struct text text = { .pool = pool };
+
+	if (location && location->instance && point->function)
+		line = instance_declared(location->instance);
+	if (point->form == POINT_LINE && line.file)
+		recipe_put(&text, "source",
+			   LIST("", pool_printf(pool, "%s:%" PRIu64, base_name(line.file),
+						line.line + point->number)));
+	else if (location && location->instance)
+		recipe_put(&text, "source", LIST(location->instance->name, ""));
+	return text.data;
+}
+
 static void reproduce_mismatch(const struct probe_session *s, const struct resolution *resolved,
 			       const struct definitions *defined, const struct mismatch *mismatch)
 {
 	struct test *t = s->t;
 	const struct location *missed = mismatch->missed;
-	struct recipe recipe = { .point = resolved->point.text,
-				 .right = right_answer(t->pool, s->object, resolved) };
-	const char *const *listed = LIST("kernel_definitions");
-	struct strings test = { .pool = t->pool }, event = { .pool = t->pool };
+	const bool misplaced = key_has(mismatch->key, "probe.misplaced");
+	struct recipe recipe = {
+		.point = resolved->point.text,
+		.right = "a probe",
+		.may_refuse = resolved->acceptance == MAY_REFUSE,
+		.parts = { strstr(defined->outcome->line, " -D ") ? NULL :
+								    LIST("kernel_definitions"),
+			   defined->count ? LIST("definitions_of", defined->items->event) : NULL },
+		.records = source_record(t->pool, resolved, missed ?: resolved->locations),
+	};
+	struct strings test = { .pool = t->pool };
 
-	if (key_has(mismatch->key, "probe.refused")) {
-		strings_add(&test, "succeeds");
-	} else if (key_has(mismatch->key, "probe.nothing") ||
-		   key_has(mismatch->key, "probe.type")) {
+	if (key_has(mismatch->key, "probe.nothing") || key_has(mismatch->key, "probe.type")) {
+		recipe.right = resolved->point.form == POINT_RETURN ? "a return probe" : "a probe";
 		strings_extend(
 			&test,
 			at_least(t, 1, resolved->point.form == POINT_RETURN ? "r*:*/*" : "p:*/*"));
-	} else if (missed || key_has(mismatch->key, "probe.misplaced")) {
+	} else if (missed || misplaced || key_has(mismatch->key, "probe.refused")) {
 		strings_extend(&test,
-			       LIST(missed ? "probes_one_of" : "probes_only", s->object->path));
-		strings_extend(&event, LIST("definitions_of", defined->items->event));
-		recipe.parts[1] = event.items;
-	} else {
-		return;
+			       LIST(misplaced ? "probes_only" : "probes_one_of", s->object->path));
+		for (const struct location *at = resolved->locations;
+		     at < resolved->locations + resolved->count; at++)
+			for (size_t i = 0; (!missed || at == missed) && i < at->count; i++)
+				strings_add(&test, recipe_location(t, s->object, at->addresses[i]));
 	}
-	for (const struct location *at = resolved->locations;
-	     event.count && at < resolved->locations + resolved->count; at++)
-		for (size_t i = 0; (!missed || at == missed) && i < at->count; i++)
-			strings_add(&test, recipe_location(t, s->object, at->addresses[i]));
-	recipe.parts[0] = !test.items[1] || strstr(defined->outcome->line, " -D ") ? NULL : listed;
 	recipe.tests[0] = test.items;
-	reproduce(t, recipe);
+	if (test.count)
+		reproduce(t, recipe);
 }
 
 bool check_definitions_of(const struct probe_session *s, const struct resolution *resolved,

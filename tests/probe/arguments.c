@@ -156,19 +156,6 @@ static void check_types(const struct subject *sub, const struct definition *defi
 	}
 }
 
-static void reproduce_value(struct test *t, const struct reported_value *value)
-{
-	const char *right = pool_printf(t->pool, "%s=%s", value->name, value->value);
-	const unsigned long long number = strtoull(value->value, NULL, 10);
-	const char *hex = *value->value == '"' || *value->value == '-' ?
-				  "" :
-				  pool_printf(t->pool, "|%s=0x%llx", value->name, number);
-
-	reproduce(t, (struct recipe){ .right = right,
-				      .parts = { LIST("arguments") },
-				      .tests = { at_least(t, 1, "%s%s", right, hex) } });
-}
-
 static void check_value(const struct subject *sub, const struct reported_value *value,
 			const char *got)
 {
@@ -199,7 +186,9 @@ static void check_value(const struct subject *sub, const struct reported_value *
 				 "%s reads %s, but was the %s %s%s", value->fetch, got, value->type,
 				 value->value, words_of(sub, tags));
 	if (!right)
-		reproduce_value(t, value);
+		reproduce(t, (struct recipe){ .may_refuse = is_out_of_reach(sub, value),
+					      .tests = { LIST("value", value->name, value->fetch,
+							      value->value) } });
 }
 
 /* perf trace shows the probe's own addresses too. */

@@ -71,8 +71,8 @@ static void instruction_stays_whole(struct test *t)
 		    recording->outcome->out, right))
 		reproduce(t, (struct recipe){
 				     .right = "a refusal, or the program's usual output",
-				     .parts = { LIST("refusal_will_do"),
-						LIST("ask", s->perf.path, "record", "-e",
+				     .may_refuse = true,
+				     .parts = { LIST("ask", s->perf.path, "record", "-e",
 						     options.probes[0]->event, s->object->path) },
 				     .tests = { at_least(t, 1, "%x", magic) } });
 }
