@@ -87,25 +87,33 @@ bool is_made_up(const struct chain_findings *f, const struct frame *frame)
 	return is_from_no_file(frame);
 }
 
-static bool lacks_cfi(const struct stack *stack)
+/* What may have kept an unwinder from giving any frame. */
+static const char *frameless_tags(const struct chain_findings *f)
 {
+	const struct stack *stack = &f->expected->stack;
+	const struct object *top = stack->pcs[0].object;
+	const char *tags = unwind_tags(f, stack->count);
 	struct cfi_row row;
 
 	for (size_t i = 0; i < stack->count; i++)
 		if (!pc_cfi_row(&stack->pcs[i], &row))
-			return true;
-	return false;
+			tags = tagged(f->t, tags, "lacks-cfi");
+	if (top && top->header.e_type == ET_DYN && object_interpreter(top))
+		tags = tagged(f->t, tags, "top-in-pie");
+	return tags;
 }
 
 /* Under -v: every frame, marked as in a diff, or with "?" if the chain need not have it. */
 static void list_chain(struct test *t, const struct route *route, const struct chain *seen,
-		       const struct diff *diff, const char *remark)
+		       const struct expected_frames *frames, const struct diff *diff)
 {
+	const char *remark = frames->count && frames->items->symbol ? ", against the pattern" : "";
 	struct text text = { .pool = t->pool };
 
 	for (size_t i = 0; t->verbose && i < diff->count; i++) {
 		const struct diff_row *row = &diff->rows[i];
-		const bool required = row->expected && !row->expected->optional;
+		const bool required = row->expected && !row->expected->optional &&
+				      row->expected < frames->items + frames->reach;
 		const int mark = row->mark ? (int)row->mark : required ? ' ' : '?';
 
 		if (row->seen)
@@ -143,10 +151,8 @@ bool expect_chain(struct test *t, const struct route *route, const struct expect
 	struct expected_frames frames = { 0 };
 	const char *tags = expected->tags ?: "";
 
-	if (!seen->count && expected->stack.count) {
-		tags = tagged(t, tags, unwind_tags(&f, expected->stack.count));
-		tags = tagged(t, tags, lacks_cfi(&expected->stack) ? "lacks-cfi" : NULL);
-	}
+	if (!seen->count && expected->stack.count)
+		tags = tagged(t, tags, frameless_tags(&f));
 	if (expected->stack.count)
 		frames = expected_frames_of(t, pool, route, expected);
 	if (!expect_some_frame(t, route, tags, &frames, seen) ||
@@ -154,7 +160,7 @@ bool expect_chain(struct test *t, const struct route *route, const struct expect
 		return false;
 	f.diff = frames_compare(pool, &frames, seen);
 	check_rows(&f, frames.open_ended);
-	list_chain(t, route, seen, &f.diff, "");
+	list_chain(t, route, seen, &frames, &f.diff);
 	diff = f.keys.count ? diff_text(pool, &f.diff, author) : NULL;
 	for (size_t i = 0; i < f.keys.count; i++) {
 		const char *key = f.keys.items[i];
@@ -203,7 +209,7 @@ bool expect_frames(struct test *t, const struct route *route, const char *const 
 	if (!must(t, pattern) || !expect_some_frame(t, route, NULL, pattern, seen))
 		return false;
 	diff = frames_compare(t->pool, pattern, seen);
-	list_chain(t, route, seen, &diff, ", against the pattern");
+	list_chain(t, route, seen, pattern, &diff);
 	if (diff.matches)
 		return true;
 	fail_as(t, route_key(t, route, "frame.pattern"), "in the chain from %s, %s", author,

@@ -8,8 +8,9 @@
 struct gap {
 	struct diff_row *above, *first, *end, *below;
 	/* Its first lost and its first false physical frame, or NULL. */
-	struct diff_row *lost, *extra;
-	size_t nr_lost, lost_level;
+	const struct expected_frame *lost;
+	struct diff_row *extra;
+	size_t nr_lost;
 	/* What its findings have in common: their tags, their cause, and words for the place. */
 	const char *tags, *cause, *where;
 };
@@ -46,12 +47,12 @@ static bool is_lost(const struct diff_row *row)
 	return row->mark == MARK_LOST && row->expected && !row->expected->frame.inlined;
 }
 
-static bool is_behind_trampoline(const struct chain_findings *f, const struct diff_row *row)
+static bool is_behind_trampoline(const struct chain_findings *f, const struct expected_frame *lost)
 {
 	const struct stack *replaced = &f->expected->replaced;
 
-	for (size_t i = 0; row && i < replaced->count; i++)
-		if (pc_equal(row->expected->pc, &replaced->pcs[i]))
+	for (size_t i = 0; i < replaced->count; i++)
+		if (pc_equal(lost->pc, &replaced->pcs[i]))
 			return true;
 	return false;
 }
@@ -86,24 +87,24 @@ static void describe_gap(const struct chain_findings *f, struct gap *gap)
 					" at the top";
 }
 
-static const char *lost_name(const struct chain_findings *f, const struct diff_row *row)
+static const char *lost_name(const struct chain_findings *f, const struct expected_frame *lost)
 {
-	return row->expected->stale ? row->expected->label : frame_name(f, &row->expected->frame);
+	return lost->stale ? lost->label : frame_name(f, &lost->frame);
 }
 
 /* Each sentence begins and ends as the first does, so that a known fault of format 1 fits all. */
 static void report_lost(struct chain_findings *f, const struct gap *gap, struct diff_row *row)
 {
-	const bool first = row == gap->lost;
+	const bool first = row->expected == gap->lost;
 	/* Where the chain ends, the first loss accounts for the others. */
-	const bool trampoline = is_behind_trampoline(f, gap->below ? row : gap->lost);
+	const bool trampoline = is_behind_trampoline(f, gap->below ? row->expected : gap->lost);
 
 	add_finding(f, row,
 		    pool_printf(f->pool, "frame.lost %s%s%s", gap->tags,
 				trampoline ? " trampoline" : "", first ? "" : " beside"),
 		    gap->cause, "lost the %s %s%s%s",
 		    is_below_probe(f, gap) ? "direct caller" : "frame", lost_name(f, gap->lost),
-		    first ? "" : pool_printf(f->pool, ", and %s too,", lost_name(f, row)),
+		    first ? "" : pool_printf(f->pool, ", and %s too,", lost_name(f, row->expected)),
 		    gap->where);
 }
 
@@ -128,7 +129,7 @@ static void report_stand_in(struct chain_findings *f, const struct gap *gap, str
 		return;
 	strings_add(reported, key);
 	key = tagged(f->t, key, is_behind_trampoline(f, gap->lost) ? "trampoline" : NULL);
-	add_finding(f, row, tagged(f->t, key, signed_tag(f, gap->lost_level)), gap->cause,
+	add_finding(f, row, tagged(f->t, key, signed_tag(f, gap->lost->level)), gap->cause,
 		    "lost the frame %s, and has %s instead,%s", lost_name(f, gap->lost),
 		    frame_name(f, row->seen), gap->where);
 }
@@ -163,10 +164,8 @@ static void check_gap(struct chain_findings *f, struct gap gap)
 	struct strings stand_ins = { .pool = f->pool };
 
 	for (struct diff_row *row = gap.first; row < gap.end; row++) {
-		if (is_lost(row) && !gap.nr_lost++) {
-			gap.lost = row;
-			gap.lost_level = row->expected->level;
-		}
+		if (is_lost(row) && !gap.nr_lost++)
+			gap.lost = row->expected;
 		if (row->mark == MARK_FALSE && row->seen && !gap.extra &&
 		    (!row->seen->inlined || !gap.below))
 			gap.extra = row;

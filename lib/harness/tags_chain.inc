@@ -47,6 +47,8 @@
 	  .after_0_2 = true },
 	{ "by-frame-pointer", .meaning = "the CFI finds the frame above by its frame pointer",
 	  .after_0_2 = true },
+	{ "top-in-pie", .meaning = "the probed function is in a position-independent program",
+	  .after_0_2 = true },
 	{ "lacks-cfi", .meaning = "some frame of the stack has no CFI",
 	  .after_0_2 = true },
 	{ "unread", .meaning = "perf may have read no DWARF for it",
