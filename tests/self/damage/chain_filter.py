@@ -5,8 +5,10 @@ Under -v, a case lists each chain that it reads, and marks the frames that are l
 wrong (!) or not required (?). The rule for a case that stays XFAIL is:
 
 - A file that the damage made up is outside every fault. So is a name, but past a pattern's end.
-- Other damage is outside the fault if it removes, moves or alters a frame that had no mark, and no
-  lost or false frame above it. Below such a frame, the unwinder has already gone wrong.
+- Other damage is outside the fault if it removes, moves or alters a frame that had no mark, unless
+  that lies below a function whose caller was lost or false in some chain of the case. The unwinder
+  is known to go wrong there, so it got any frame below by luck.
+- A pattern has no offsets, so to shift one changes nothing that its case reads.
 - Where the case compares lines of text, and lists no chain, all damage is outside the fault.
 """
 import re
@@ -24,6 +26,8 @@ DAMAGES = ["drop", "cut", "invent", "swap", "rename", "unname", "shift"]
 
 # A frame's line, with the one for its source line.
 FRAME = re.compile(r"(?:\t| {30}).*\n(?:  [^ ].*\n)?")
+# A chain as -v lists it, and whether it was compared with a pattern.
+LISTING = re.compile(r"^perf \w+, sample \d+(.*):\n((?: .*\n)*)", re.M)
 # What comes before a frame's name, the name, and its offset.
 NAME = re.compile(r"^(\t *[0-9a-f]+ | +)(?![ []).*?(\+0x[0-9a-f]+)?(?= \([/[i]|$)", re.M)
 
@@ -74,20 +78,41 @@ def damage(how: str, args: tuple[str, ...], text: str) -> str:
                   flags=re.M)
 
 
-def chains_of(lines: str) -> list[list[tuple[str, str]]]:
+Chain = list[tuple[str, str]]
+
+
+def chains_of(lines: str) -> list[Chain]:
     """The mark and the text of each row, without the address, which differs from run to run."""
-    return [re.findall(r"^ ([-+!? ]) +(?:[0-9a-f]+  )?(.*)", rows, re.M)
-            for rows in re.findall(r"^perf \w+, sample \d+.*:\n((?: .*\n)*)", lines, re.M)]
+    return [re.findall(r"^ ([-+!? ]) +(?:[0-9a-f]+  )?(.*)",
+                       re.sub(r"\+0x\w+", "", rows) if pattern else rows, re.M)
+            for pattern, rows in LISTING.findall(lines)]
 
 
-def is_hit(before: list[tuple[str, str]], after: list[tuple[str, str]]) -> bool:
+def function_of(text: str) -> str:
+    return re.sub(r"\+0x\w+| \S+:\d+$", "", text)
+
+
+def is_astray(mark: str, text: str) -> bool:
+    return mark in "-+" and "(inlined)" not in text
+
+
+def last_right_functions(chains: list[Chain]) -> set[str]:
+    """Of each chain that has a lost or false frame, the function just above the first."""
+    found = set()
+    for chain in chains:
+        end = next((i for i, row in enumerate(chain) if is_astray(*row)), 0)
+        found.update([function_of(text) for _, text in chain[:end] if "(inlined)" not in text][-1:])
+    return found
+
+
+def is_hit(before: Chain, after: Chain, limits: set[str]) -> bool:
     """Whether the frames that were right are no longer all there, in their order."""
     rest = (text for mark, text in after if mark != "-")
     for mark, text in before:
-        if mark in "-+" and "(inlined)" not in text:
-            break
         if mark == " " and text not in rest:
             return True
+        if is_astray(mark, text) or function_of(text) in limits:
+            break
     return False
 
 
@@ -96,6 +121,7 @@ def place(how: str, before: str, after: str, changed: bool) -> str:
     if not changed or (old and old == new):
         return "unchanged"
     made_up = "libmade_up" if "against the pattern:" in after else "made_up"
-    if not old or len(old) != len(new) or made_up in after or any(map(is_hit, old, new)):
+    if not old or len(old) != len(new) or made_up in after:
         return "outside"
-    return "inside"
+    limits = last_right_functions(old)
+    return "outside" if any(is_hit(*pair, limits) for pair in zip(old, new)) else "inside"
