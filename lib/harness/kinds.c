@@ -125,6 +125,7 @@ const struct term finding_tags[] = {
 	{ "siginfo-differs", "a signal has another code or address than without the probe", true,
 	  NULL },
 	{ "after-removal", "the probe has been removed", true, NULL },
+	{ "without-ibt", "the kernel was built without CONFIG_X86_KERNEL_IBT", true, NULL },
 
 	/* Any finding. */
 	{ "beside", "the same answer has another difference too", true, NULL },

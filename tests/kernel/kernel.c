@@ -158,11 +158,14 @@ static void endbr_shows_caller(struct test *t)
 	const char *symbols = repairs ? NULL : file_read(t->pool, "/proc/kallsyms", NULL);
 
 	/* Only a kernel with CONFIG_X86_KERNEL_IBT knows the instruction, or has this function. */
-	if (!repairs && !(symbols && strstr(symbols, " ibt_save\n")))
-		skip(t, "the kernel does not know endbr64",
-		     "boot one with CONFIG_X86_KERNEL_IBT and CONFIG_KALLSYMS");
+	if (!repairs && !symbols)
+		skip(t, "the kernel does not tell whether it has IBT",
+		     "boot one with CONFIG_KALLSYMS");
 	else if (repairs >= 0)
-		check_as(t, repairs, "frame.lost below-top",
+		check_as(t, repairs,
+			 repairs || strstr(symbols, " ibt_save\n") ?
+				 "frame.lost below-top" :
+				 "frame.lost below-top without-ibt",
 			 "the frame-pointer chain at a function's entry lacks its caller");
 }
 

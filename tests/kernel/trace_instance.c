@@ -29,18 +29,14 @@ const struct trace_instance *test_instance(struct test *t, int number)
 {
 	const void **known = memo(t, "instance %d", number);
 	char *path = pool_printf(t->pool, INSTANCES "/%s_%d", t->group, number);
-	struct trace_instance instance = { path, -1 };
+	struct trace_instance instance = { path };
 
 	if (*known)
 		return *known;
-	if (!mkdir(path, 0700)) {
-		pool_defer(t->pool, remove_instance, path);
-		instance.pipe = pool_fd(t->pool, open(pool_printf(t->pool, "%s/trace_pipe", path),
-						      O_RDONLY | O_NONBLOCK | O_CLOEXEC));
-	}
-	if (must(t, instance.pipe >= 0 || !error_set(errno, "cannot make %s", path)))
-		*known = pool_copy(t->pool, &instance, sizeof(instance));
-	return *known;
+	if (!must(t, !mkdir(path, 0700) || !error_set(errno, "cannot make %s", path)))
+		return NULL;
+	pool_defer(t->pool, remove_instance, path);
+	return *known = pool_copy(t->pool, &instance, sizeof(instance));
 }
 
 int instance_enable(const struct trace_instance *instance, const struct probe *probe, bool on)
@@ -56,12 +52,17 @@ int instance_enable(const struct trace_instance *instance, const struct probe *p
 struct strings instance_read(struct pool *pool, const struct trace_instance *instance)
 {
 	struct text text = { .pool = pool };
+	/* While this is open, the instance cannot change its tracer. */
+	const int fd = open(pool_printf(pool, "%s/trace_pipe", instance->path),
+			    O_RDONLY | O_NONBLOCK | O_CLOEXEC);
 	struct strings lines;
 	char piece[8192];
 	ssize_t len;
 
-	while ((len = read(instance->pipe, piece, sizeof(piece))) > 0)
+	while (fd >= 0 && (len = read(fd, piece, sizeof(piece))) > 0)
 		text_append(&text, piece, (size_t)len);
+	if (fd >= 0)
+		close(fd);
 	lines = split(pool, text_string(&text), "\n");
 	/* COMM-PID [CPU] FLAGS TIME: EVENT: ... */
 	for (size_t i = 0; i < lines.count; i++)

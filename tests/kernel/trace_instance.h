@@ -13,7 +13,6 @@ const char *event_file(struct pool *pool, const char *top, const struct probe *p
 /* A trace buffer of our own, with its own switches and filters. */
 struct trace_instance {
 	const char *path;
-	int pipe;
 };
 
 /* The batch's instance of that number. NULL if it failed the case. */

@@ -154,6 +154,15 @@ static const char *site_of(struct test *t, const struct row *row)
 	return repairs > 0 ? row->site : NULL;
 }
 
+/* The kernel's page for slots and the trampoline has no labels. */
+static const char *key_of(const struct row *row, const struct strings *got)
+{
+	for (size_t i = 0; i < got->count; i++)
+		if (starts_with(got->items[i], "0x") && (i ? row->pending : row->from_site))
+			return i ? "frame.lost trampoline" : "frame.address deferred";
+	return "kernel.value";
+}
+
 static void check_chain(struct test *t, struct object *program, const struct row *row,
 			const struct chain_sample *sample)
 {
@@ -176,7 +185,7 @@ static void check_chain(struct test *t, struct object *program, const struct row
 	check_as(t,
 		 got.count && equal(shell_words(t->pool, got.items),
 				    shell_words(t->pool, expected.items)),
-		 "kernel.value", "the chain at %s is wrong\nit is: %s\nand not: %s", site,
+		 key_of(row, &got), "the chain at %s is wrong\nit is: %s\nand not: %s", site,
 		 got.count ? shell_words(t->pool, got.items) : "",
 		 shell_words(t->pool, expected.items));
 }
