@@ -50,8 +50,8 @@ const struct test_case cases[] = {
 	{ "among-discarded-lines", beside_discarded, "discarded_lines", .routes = "script.dwarf",
 	  .needs = NEED_OWN_DEBUG_FILES, .builds = "gcc-O0-nopie-dwarf4" },
 	{ "coroutine", in_coroutine, .routes = "script.dwarf", .needs = NEED_OWN_DEBUG_FILES,
-	  .builds = "gcc-O2-gold-nopie" },
+	  .builds = "gcc-O2" },
 	{ "static-inlined", static_inlined, .routes = "script.dwarf", .needs = NEED_OWN_DEBUG_FILES,
-	  .builds = "gcc-O2-gold-nopie" },
+	  .builds = "gcc-O2" },
 	{},
 };

@@ -114,9 +114,9 @@ const struct test_case cases[] = {
 	  .builds = "gcc-O2 clang-O2-fp-dwarf4" },
 
 	{ "coroutine", coroutine, LIST("countdown"), .needs = NEED_PERF_DWARF,
-	  .builds = "gcc-O2-gold-nopie clang-O2-fp-dwarf4" },
+	  .builds = "gcc-O2 clang-O2-fp-dwarf4" },
 	{ "coroutine-line", coroutine, LIST("countdown:2", "countdown:6", "coroutine.cc:52"),
-	  .needs = NEED_PERF_DWARF, .builds = "gcc-O2-gold-nopie clang-O2-fp-dwarf4" },
+	  .needs = NEED_PERF_DWARF, .builds = "gcc-O2 clang-O2-fp-dwarf4" },
 
 	{ "blocks", blocks, LIST("route", "route%return"), .needs = NEED_PERF_DWARF,
 	  .builds = "clang-O2-fp-dwarf4 clang-O2-nopie-lld" },
