@@ -127,6 +127,9 @@ static int add_word(struct strings *points, struct object *object, const struct 
 		word = point_escape(pool, word);
 	if (point_parse(pool, word, &point) && strpbrk(word, "*?["))
 		return add_functions(points, object, request, word);
+	if (strpbrk(word, "\r\n"))
+		return error_set(0, "a line end follows '%.*s'; is it from a file with CRLF?",
+				 (int)strcspn(word, "\r\n"), word);
 	if (request->exported || request->source)
 		return error_set(
 			0, "--exported and --source choose the points, so give none with them");

@@ -246,6 +246,8 @@ edited_perf() {
 		stripped|names no function
 		object.o|no kernel module
 	END
+	run -2 "$AUDIT" place $'plain\r'
+	has_line "a line end follows 'plain'"
 	PERF=$TMP/absent run -2 "$AUDIT" place plain
 	has_line absent
 }
@@ -647,6 +649,18 @@ same_as_singly() {
 	same_as_singly large.so f.1 f.2
 	has_line '^ok 1 f.1$'
 	[ "$(grep -c 'f\.1' calls)" = 1 ]
+}
+
+@test "the lower limit on locations in a shared call changes no answer" {
+	stub_perf <<-'END'
+		case $* in
+		*--max-probes=128*) echo 'Too many( > 128) probe point found.' >&2 ;;
+		*=walk*) exit 254 ;;
+		esac
+		exec "$real" "$@"
+	END
+	same_as_singly -j 1 "$PLACE" plain walk
+	has_line '^not ok 2 walk$'
 }
 
 @test "what leaks from one point to the next in a call is not blamed on the point" {

@@ -76,6 +76,7 @@ static int ask_group(const struct asker *asker, struct answer *first, const stru
 		     size_t sharing)
 {
 	struct strings events = { .pool = asker->pool }, points = { .pool = asker->pool };
+	struct strings options = { .pool = asker->pool };
 	const struct probe_point *leader = &first->resolved->point;
 	const size_t limit = first->expected_right ? sharing : 1;
 	struct answer **members = pool_alloc(asker->pool, limit * sizeof(*members));
@@ -93,11 +94,22 @@ static int ask_group(const struct asker *asker, struct answer *first, const stru
 		strings_add(&events, event);
 		strings_add(&points, point->text);
 	}
-	defined =
-		ask(asker, point_options(asker, leader), events.items, points.items, points.count);
-	for (size_t i = 0; defined && i < points.count; i++)
-		if (compare(asker, members[i], &defined[i]))
+	strings_extend(&options, point_options(asker, leader));
+	/* perf clears room for that many with each point, which in a small file is most of its
+	 * work. */
+	if (points.count > 1)
+		strings_add(&options,
+			    pool_printf(asker->pool, "--max-probes=%d", DEFAULT_MAX_PROBES));
+	defined = ask(asker, options.items, events.items, points.items, points.count);
+	for (size_t i = 0; defined && i < points.count; i++) {
+		const bool limited =
+			points.count > 1 && strstr(defined[i].outcome->err, "Too many");
+		const struct definitions *one =
+			limited ? ask_alone(asker, &members[i]->resolved->point) : &defined[i];
+
+		if (!one || compare(asker, members[i], one))
 			return -1;
+	}
 	return defined ? 0 : -1;
 }
 
