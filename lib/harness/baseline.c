@@ -69,11 +69,12 @@ static int take_result(struct reader *r, const char *line)
 		return 0;
 	c.name = pool_strndup(r->pool, rest, strspn(rest, WORD_CHARS));
 	c.skipped = strstr(rest, " # SKIP");
+	c.excused = strstr(rest, " # XFAIL");
 	for (size_t i = 0; i < c.nr_keys; i++)
 		c.skipped |= starts_with(c.keys[i].key, HARNESS_KINDS);
 	if (strstr(rest, NOT_RUN))
 		return error_set(0, "the run was cut short by --fail-fast");
-	if (!c.nr_keys && (strstr(line, not_ok) || strstr(rest, " # XFAIL")))
+	if (!c.nr_keys && (strstr(line, not_ok) || c.excused))
 		return error_set(0, "%s has no key line: the run was cut short, or lines are lost",
 				 c.name);
 	*PUSH(r->pool, r->baseline->cases, r->baseline->count) = c;
@@ -182,7 +183,7 @@ static bool is_comparable(const struct earlier_case *earlier, const char *key, c
 		return false;
 	if (!earlier->from_0_2 || !term)
 		return true;
-	return !term->after_0_2 && !equal(tag, "remainder") &&
+	return !term->after_0_2 && !equal(tag, "remainder") && !equal(tag, "interrupted") &&
 	       !(equal(tag, "no-aranges") && starts_with(key, "frame.")) &&
 	       !(equal(tag, "too-few") && starts_with(key, "kernel."));
 }
@@ -212,8 +213,9 @@ size_t baseline_count(const struct earlier_case *earlier, const char *key)
 	for (size_t i = 0; i < earlier->nr_keys; i++)
 		if (same_finding(earlier, earlier->keys[i].key, key))
 			count += earlier->keys[i].count;
-	/* There, one finding stood for those beside it. */
-	if (earlier->from_0_2 && (count || (earlier->nr_keys && key_has(key, "beside"))))
+	/* There, one finding stood for those beside it, and that of the remainder came at random. */
+	if (earlier->from_0_2 &&
+	    (count || (earlier->nr_keys && key_has(key, "beside")) || key_has(key, "remainder")))
 		return SIZE_MAX;
 	return count;
 }

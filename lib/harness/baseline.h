@@ -23,7 +23,7 @@ struct earlier_case {
 	const char *perf;
 	/* Release 0.2 counted no failures, and had fewer tags. */
 	bool from_0_2;
-	bool skipped;
+	bool skipped, excused;
 	struct earlier_key *keys;
 	size_t nr_keys;
 };

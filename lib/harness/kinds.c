@@ -127,6 +127,10 @@ const struct term finding_tags[] = {
 	{ "after-removal", "the probe has been removed", true, NULL },
 	{ "without-ibt", "the kernel was built without CONFIG_X86_KERNEL_IBT", true, NULL },
 
+	/* Which samples are shown. */
+	{ "new-task", "the task began after perf had attached", true, NULL },
+	{ "filter-unsorted", "perf report filters by a key that it does not sort by", true, NULL },
+
 	/* Any finding. */
 	{ "beside", "the same answer has another difference too", true, NULL },
 

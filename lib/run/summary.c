@@ -156,10 +156,13 @@ static bool same_subject(const char *key, const char *other)
 static const char *doubt_of_fix(const struct plan *plan, const struct rules *rules,
 				const struct planned *fixed, const struct finding *gone)
 {
+	const struct earlier_case *earlier = baseline_find(rules->baseline, fixed->name);
 	const struct faults *faults = &rules->faults;
 	struct platform then = rules->platform;
 
-	then.perf = baseline_find(rules->baseline, fixed->name)->perf;
+	if (earlier->from_0_2 && earlier->excused && !gone->fault)
+		return "a change in the suite, which no longer lists that fault there";
+	then.perf = earlier->perf;
 	for (const struct fault *f = faults->items; f < faults->items + faults->count; f++)
 		if (fault_has_case(f, fixed->name) && fault_applies(f, &rules->platform) &&
 		    !fault_applies(f, &then))

@@ -57,6 +57,9 @@ static const struct test_case traced[] = {
 	{ "arguments", .builds = "gcc-O0" },
 	{ "members", .builds = "gcc-O0" },
 	{ "retval", .builds = "gcc-O0" },
+	{ "locals", .builds = "gcc-O0" },
+	{ "centred-bit-fields", .builds = "gcc-O0-nopie-dwarf4" },
+	{ "narrow-negative", .builds = "gcc-O0-nopie-dwarf4" },
 	{},
 };
 

@@ -124,6 +124,11 @@ entry() {
 	A='kernel.changed pc-differs,kernel.changed,frame.false beside' run -0 told --baseline "$TMP/base"
 	A='kernel.changed pie' run -1 told --baseline "$TMP/base"
 	B='frame.false beside' run -1 told --baseline "$TMP/base"
+	run -0 told --baseline "$TMP/base"
+	has_line '^# newly fixed 1: kernel.changed$'
+	sed -i 's/^not \(ok 1 .*\)/\1 # XFAIL dropped/' "$TMP/base"
+	run -0 told --baseline "$TMP/base"
+	lacks_line 'newly fixed'
 }
 
 @test "a failure that has gone is not called fixed if something new may hide it" {

@@ -32,7 +32,9 @@ class Suite:
         # ID.2 is another right repair of the entry ID.
         self.patches = {path.stem: path.read_text()
                         for path in sorted(folder.glob("repairs/*.patch"))}
-        self.repaired = [name for name in self.patches if "." not in name]
+        # A fault that comes and goes would upset the checks of the others.
+        self.always = [name for name, text in self.patches.items() if "\nIt shows by chance" in text]
+        self.repaired = [name for name in self.patches if "." not in name and name not in self.always]
         self.bugs = re.findall(r"^\[(.*)\]\n(?:.+\n)*?component = perf\nclass = bug$",
                                (folder / "known-faults").read_text(), re.M)
         self.faults = 0
@@ -40,7 +42,7 @@ class Suite:
     def run(self, repairs: Iterable[str], *args: str) -> Run:
         with tempfile.TemporaryDirectory() as folder:
             wrapper = Path(folder, "perf")
-            wrapper.write_text(f"#!/bin/sh\nPERF_FAULT={','.join(repairs)} "
+            wrapper.write_text(f"#!/bin/sh\nPERF_FAULT={','.join([*repairs, *self.always])} "
                                f'exec {shlex.quote(str(self.perf))} "$@"\n')
             wrapper.chmod(0o755)
             done = subprocess.run([self.runner, "--only", "perf", *args], capture_output=True,

@@ -93,7 +93,8 @@ def unpack(series: str, tree: Path, *parts: str) -> str:
 def mutate(text: str, edits: list[Edit]) -> str:
     """Every pattern is looked for in the unedited text."""
     if not edits[0].find:
-        return PROTOTYPE + patches.switched(text, {edit.mutant: edit.put for edit in edits})
+        text = patches.switched(text, {edit.mutant: edit.put for edit in edits})
+        return PROTOTYPE + text if "fault(\"" in text else text
     found = []
     for edit in edits:
         matches = list(re.finditer(edit.find, text))

@@ -1,0 +1,207 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * perf as users run it, without -B and -N: perf record keeps the program in the build-id cache in
+ * its HOME, and a recording gets its frames from the build that ran, whatever becomes of the file.
+ *
+ *	perf record --call-graph dwarf -e PROBE PROGRAM
+ *	(the case changes the file, or the cache)
+ *	perf script
+ *
+ * PROGRAM is a link to an edition of fixtures/two_inlines.c, whose first call of target() comes
+ *from the inlined left(). The edition "other" has other names at the same addresses, so the wrong
+ *file shows. The edition "bare" is the first without its symbols, and has the same build id.
+ */
+#include <errno.h>
+#include <unistd.h>
+
+#include "probetest.h"
+
+struct run {
+	const struct perf *perf;
+	const char *path;
+	struct route route;
+	struct workload workload;
+	/* NULL if the case has failed or skipped. */
+	const struct observation *recorded;
+};
+
+/* A probe is on an inode, so one event serves every link to the three editions. */
+static const struct probe *probe_editions(struct test *t)
+{
+	const struct object *first = private_object(t, "edition");
+	const struct object *other = first ? private_object(t, "edition_other") : NULL;
+	const struct object *bare = other ? private_object(t, "edition_bare") : NULL;
+	struct sites sites = { 0 };
+
+	if (!bare || !test_add_sites(t, &sites, first->path, "target") ||
+	    !test_add_sites(t, &sites, first->path, "target") ||
+	    !test_add_sites(t, &sites, other->path, "other_target"))
+		return NULL;
+	sites.items->path = bare->path;
+	return test_probe(t, "editions", &sites, false);
+}
+
+static bool put_at(struct test *t, const char *path, const char *edition)
+{
+	const struct object *copy = private_object(t, edition);
+
+	unlink(path);
+	return copy &&
+	       must(t, !link(copy->path, path) || !error_set(errno, "cannot make %s", path));
+}
+
+/* Records the @edition with the perf and at the path of @r, or with new ones. */
+static struct run record_again(struct test *t, struct run r, const char *edition,
+			       const char *const *options)
+{
+	const struct probe *const *probes = PROBES(probe_editions(t));
+	struct strings argv = { .pool = t->pool }, all = { .pool = t->pool };
+
+	r.perf = r.perf ?: test_perf(t);
+	r.path = r.path ?: pool_printf(t->pool, "%s/program", test_folder(t));
+	strings_extend(&argv, LIST(r.path, edition));
+	strings_extend(&all, LIST("--call-graph", "dwarf", "--no-bpf-event"));
+	strings_extend(&all, options);
+	r.route = *t->route;
+	r.route.options = all.items;
+	r.route.without = EXTRA_OPTIONS;
+	r.workload = (struct workload){ .probes = pool_copy(t->pool, probes, 2 * sizeof(*probes)),
+					.argv = argv.items,
+					.perf = r.perf };
+	r.recorded = NULL;
+	if (*probes && r.perf && must(t, !hide_kernel_symbols(t)) && put_at(t, r.path, edition))
+		r.recorded = record_by_route(t, &r.route, &r.workload);
+	return r;
+}
+
+static struct run record_edition(struct test *t, const char *edition, const char *const *options)
+{
+	return record_again(t, (struct run){ 0 }, edition, options);
+}
+
+static void expect_first_chain(struct test *t, const struct run *r, const char *const *frames)
+{
+	const struct observation *seen = r->recorded ? observe(t, &r->route, &r->workload) : NULL;
+
+	if (!seen || !expect_sample_count(t, &seen->route, seen->count, 3))
+		return;
+	/* That is the chain with the inlined frames of the file that is now at the path. */
+	t->tags = tagged(
+		t, "other-file",
+		described_if(t, &seen->samples[0].chain, LIST("target", "other_left", "main")));
+	expect_frames(t, &seen->route, frames, true, &seen->samples[0].chain);
+}
+
+static const char *build_id_of(struct test *t, const char *edition)
+{
+	const struct object *object = test_object(t, fixture_path(t, edition));
+	const unsigned char *bytes;
+	GElf_Addr address;
+	const int count = object ? dwfl_module_build_id(object->module, &bytes, &address) : 0;
+	struct text id = { .pool = t->pool };
+
+	for (int i = 0; i < count; i++)
+		text_printf(&id, "%02x", bytes[i]);
+	return text_string(&id);
+}
+
+/* "perf @args" prints the line "BUILD-ID PROGRAM". */
+static void expect_id_listed(struct test *t, const struct run *r, const char *const *args)
+{
+	const char *line = pool_printf(t->pool, "%s %s", build_id_of(t, "edition"), r->path);
+
+	expect_view(t, r->recorded,
+		    &(struct view){ .args = args, .lines = LIST(line), .among_others = true });
+}
+
+static void listed(struct test *t)
+{
+	const struct run r = record_edition(t, "edition", NULL);
+
+	expect_id_listed(t, &r, LIST("buildid-list", "--with-hits"));
+	expect_id_listed(t, &r, LIST("buildid-cache", "--list"));
+	expect_view(t, r.recorded,
+		    &(struct view){ .args = LIST("buildid-list", "-i", r.path),
+				    .lines = LIST(build_id_of(t, "edition")) });
+}
+
+/* The data are further options of perf record. */
+static void deleted(struct test *t)
+{
+	const struct run r = record_edition(t, "edition", t->data);
+
+	unlink(r.path);
+	expect_first_chain(t, &r, LIST("target", "left", "main"));
+	expect_view(
+		t, r.recorded,
+		&(struct view){ .command = "report --stdio -q --no-children -g none -F sample,sym",
+				.lines = LIST("3 [.] target*") });
+}
+
+/* The cache then has two builds under one path. */
+static void rebuilt(struct test *t)
+{
+	const struct run before = record_edition(t, "edition", NULL);
+	const struct run after = record_again(t, before, "edition_other", NULL);
+
+	expect_first_chain(t, &before, LIST("target", "left", "main"));
+	expect_first_chain(t, &after, LIST("other_target", "other_left", "main"));
+}
+
+/* The cache has the build under its earlier path. */
+static void moved(struct test *t)
+{
+	const struct run before = record_edition(t, "edition", NULL);
+	const struct run after =
+		record_again(t, (struct run){ .perf = before.perf }, "edition", NULL);
+
+	if (put_at(t, before.path, "edition_other"))
+		expect_first_chain(t, &after, LIST("target", "left", "main"));
+}
+
+/* The data are the option that takes the program out of the cache. No names are then left. */
+static void dropped(struct test *t)
+{
+	const struct run r = record_edition(t, "edition", NULL);
+
+	if (run_on_recording(t, r.recorded, LIST("buildid-cache", t->data, r.path)) &&
+	    put_at(t, r.path, "edition_other"))
+		expect_view(t, r.recorded,
+			    &(struct view){
+				    .command = "script -G -F ip,sym",
+				    .lines = LIST("* [unknown]", "* [unknown]", "* [unknown]") });
+}
+
+/* The cache has the stripped file first. The data are the option that brings the full one. */
+static void symbols_come_later(struct test *t)
+{
+	const struct run r = record_edition(t, "edition_bare", NULL);
+
+	if (run_on_recording(t, r.recorded,
+			     LIST("buildid-cache", t->data, fixture_path(t, "edition"))))
+		expect_first_chain(t, &r, LIST("target", "left", "main"));
+}
+
+/* The cache has the stripped file, and the full one is then put at its path. */
+static void symbols_come_back(struct test *t)
+{
+	const struct run r = record_edition(t, "edition_bare", NULL);
+
+	if (r.recorded && put_at(t, r.path, "edition"))
+		expect_first_chain(t, &r, LIST("target", "left", "main"));
+}
+
+#define DWARF_CHAINS .in_build = "gcc-O0-nopie-dwarf4", .routes = "script.dwarf"
+
+const struct test_case cases[] = {
+	{ "listed", listed, DWARF_CHAINS },
+	{ "deleted", deleted, DWARF_CHAINS },
+	{ "deleted-all", deleted, LIST("--buildid-all"), DWARF_CHAINS },
+	{ "rebuilt", rebuilt, DWARF_CHAINS },
+	{ "moved", moved, DWARF_CHAINS },
+	{ "removed", dropped, "--remove", DWARF_CHAINS },
+	{ "purged", dropped, "--purge", DWARF_CHAINS },
+	{ "updated", symbols_come_later, "--update", DWARF_CHAINS },
+	{ "unstripped", symbols_come_back, DWARF_CHAINS },
+	{},
+};
