@@ -337,11 +337,12 @@ static struct instance_index *list_units(struct object *object)
 	return index;
 }
 
-static bool has_code_at(struct unit *unit, uint64_t address)
+bool unit_has_code_at(const struct unit *unit, uint64_t address)
 {
 	Dwarf_Addr base, start, end;
+	Dwarf_Die die = unit->die;
 
-	for (ptrdiff_t next = 0; (next = dwarf_ranges(&unit->die, next, &base, &start, &end)) > 0;)
+	for (ptrdiff_t next = 0; (next = dwarf_ranges(&die, next, &base, &start, &end)) > 0;)
 		if (start <= address - unit->bias && address - unit->bias < end &&
 		    object_is_code(unit->object, start + unit->bias))
 			return true;
@@ -359,10 +360,10 @@ struct unit *unit_holding(struct object *object, uint64_t address)
 					     address - index->units[0]->bias, &listed))
 		for (size_t i = 0; i < index->nr_units && !found; i++)
 			if (index->units[i]->die.cu == listed.cu &&
-			    has_code_at(index->units[i], address))
+			    unit_has_code_at(index->units[i], address))
 				found = index->units[i];
 	for (size_t i = 0; i < index->nr_units && !found; i++)
-		if (has_code_at(index->units[i], address))
+		if (unit_has_code_at(index->units[i], address))
 			found = index->units[i];
 	if (found)
 		read_unit(found);

@@ -98,6 +98,7 @@ struct instance_index {
 
 /* Reads all of the DWARF on the first call. */
 const struct instance_index *object_instances(struct object *object);
+bool unit_has_code_at(const struct unit *unit, uint64_t address);
 /* The unit that has code at @address, or NULL. Reads only that one. */
 struct unit *unit_holding(struct object *object, uint64_t address);
 /* Keeps libdw's last error, as the reason that @what of @object could not be read. */

@@ -100,6 +100,39 @@ const struct statements *unit_statements(struct unit *unit)
 	return all;
 }
 
+/* How many last components two paths share; SIZE_MAX if they are one path. */
+static size_t shared_components(const char *a, const char *b)
+{
+	size_t i = strlen(a), j = strlen(b), count = 0;
+
+	for (; i && j && a[i - 1] == b[j - 1]; i--, j--)
+		count += a[i - 1] == '/';
+	if (!i && !j)
+		return SIZE_MAX;
+	return count + ((!i && b[j - 1] == '/') || (!j && a[i - 1] == '/'));
+}
+
+/*
+ * Under LTO, the linker's run names the files of the line table and the compiler's run those of the
+ * declarations, perhaps from another folder or with another -ffile-prefix-map.
+ */
+static const char *as_unit_spells(struct unit *unit, const char *path)
+{
+	const struct statements *all = unit_statements(unit);
+	const char *best = path;
+	size_t most = 0;
+
+	for (size_t i = 0; path && i < all->nr_files && most != SIZE_MAX; i++) {
+		const size_t shared = all->files[i] ? shared_components(all->files[i], path) : 0;
+
+		if (shared > most) {
+			most = shared;
+			best = all->files[i];
+		}
+	}
+	return best;
+}
+
 /* Not dwarf_decl_file(): in elfutils 0.188 that takes DWARF 5's file 0 for no file. */
 static struct source_line line_of(const struct instance *instance, unsigned int file_attribute,
 				  unsigned int line_attribute)
@@ -119,7 +152,7 @@ static struct source_line line_of(const struct instance *instance, unsigned int 
 	if (attribute.cu == unit->die.cu && file < unit_statements(unit)->nr_files)
 		source.file = unit->statements->files[file];
 	else if (dwarf_cu_die(attribute.cu, &owner, NULL, NULL, NULL, NULL, NULL, NULL))
-		source.file = file_of(unit->object->pool, &owner, file);
+		source.file = as_unit_spells(unit, file_of(unit->object->pool, &owner, file));
 	return source;
 }
 
@@ -307,9 +340,13 @@ static bool is_discarded(const struct unit *unit, const struct statement *row)
 	if (row->address >= unit->discarded_end)
 		return false;
 	inner = instance_of_row(unit, row);
-	if (!inner)
+	if (!inner && !unit_has_code_at(unit, row->address))
 		return true;
 	around = unit->overlapping.count ? nearest_around(inner, row->source) : NULL;
+	/* Code with no DIE, such as the resolver of target_clones, has any line of the unit. */
+	for (size_t i = 0; !inner && unit->overlapping.count && i < unit->count; i++)
+		if (is_nearer(unit->instances[i], around, row->source))
+			around = unit->instances[i];
 	for (size_t i = 0; i < unit->overlapping.count; i++) {
 		const struct instance *discarded = unit->overlapping.items[i];
 

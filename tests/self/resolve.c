@@ -4,63 +4,71 @@
  *
  * Prints the resolver's results, by default for every exported function: a line "POINT
  * accept|either|refuse", then a line "POINT required|allowed ADDRESS SYMBOL+OFFSET" for each
- * address. For a POINT of the form 0xADDRESS, it prints "POINT FUNCTION FILE:LINE" for each frame.
+ * address. Where the DWARF does not tell, the line is "POINT unknown". A POINT of the form
+ * 0xADDRESS gets a line "POINT FILE:LINE" for each frame there, with a tab before each of its
+ * names.
  */
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "binary/enumerate.h"
-#include "binary/scopes.h"
+#include "binary/readable.h"
+#include "binary/stack.h"
 
-static void print(struct pool *pool, struct object *object, const struct resolution *resolved)
+static int print_locations(struct pool *pool, struct object *object, const char *point)
 {
 	static const char *const words[] = {
 		[MUST_REFUSE] = "refuse", [MAY_REFUSE] = "either", [MUST_ACCEPT] = "accept"
 	};
+	const struct resolution *resolved;
+	struct probe_point parsed;
 
-	printf("%s %s\n", resolved->point.text, words[resolved->acceptance]);
-	for (size_t t = 0; t < resolved->count; t++) {
+	if (point_parse(pool, point, &parsed))
+		return -1;
+	resolved = resolve(pool, object, point);
+	printf("%s %s\n", point, resolved ? words[resolved->acceptance] : "unknown");
+	for (size_t t = 0; resolved && t < resolved->count; t++) {
 		const struct location *location = &resolved->locations[t];
 
 		for (size_t i = 0; i < location->count; i++)
-			printf("%s %s %" PRIx64 " %s\n", resolved->point.text,
+			printf("%s %s %" PRIx64 " %s\n", point,
 			       location->required ? "required" : "allowed", location->addresses[i],
 			       address_text(pool, object, location->addresses[i]));
 	}
+	return 0;
 }
 
-static void print_frames(struct object *object, const char *point)
+static int print_frames(struct pool *pool, struct object *object, const char *point)
 {
-	const struct scopes *scopes = scopes_at(object, strtoull(point, NULL, 16));
+	struct pc pc = { .path = object->path, .object = object };
+	struct chain chain = { 0 };
 
-	for (const struct scope *s = scopes->items; s < scopes->items + scopes->count; s++)
-		printf("%s %s %s:%u\n", point, s->name ?: "?", base_name(s->file ?: "?"), s->line);
+	if (object_offset_of(object, strtoull(point, NULL, 16), &pc.offset))
+		return -1;
+	pc_symbolise(pool, &pc, true, &chain);
+	for (const struct frame *f = chain.frames; f < chain.frames + chain.count; f++) {
+		printf("%s %s:%u", point, base_name(f->file ?: ""), f->line);
+		for (const char *const *name = f->aliases; name && *name; name++)
+			printf("\t%s", *name);
+		putchar('\n');
+	}
+	return 0;
 }
 
 static int print_all(struct pool *pool, const char *path, const char *const *points)
 {
 	struct object *object = object_open(pool, path);
+	int ret = object ? 0 : -1;
 
-	if (!object)
-		return -1;
-	if (!*points)
+	if (object && !*points)
 		points = enumerate_functions(pool, object,
 					     (struct function_filter){ .exported = true })
 				 .items;
-	for (; points && *points; points++) {
-		const struct resolution *resolved;
-
-		if (starts_with(*points, "0x")) {
-			print_frames(object, *points);
-			continue;
-		}
-		resolved = resolve(pool, object, *points);
-		if (!resolved)
-			return -1;
-		print(pool, object, resolved);
-	}
-	return 0;
+	for (; !ret && points && *points; points++)
+		ret = (starts_with(*points, "0x") ? print_frames : print_locations)(pool, object,
+										    *points);
+	return ret ?: dwarf_check_read(object);
 }
 
 int main(int argc, char **argv)

@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0
-# The resolver against readers that share no code with it: llvm-dwarfdump, nm and readelf.
+# What the resolver requires, allows and refuses, by llvm-dwarfdump, nm and readelf. Its addresses in
+# every build are compared by make check-oracles.
 
 load common
 
@@ -70,15 +71,6 @@ system_libc() {
 	ldd "$FIXTURES/gcc-O2/place" | awk '/libc\.so/ { print $3 }'
 }
 
-@test "a function's copies are those that llvm-dwarfdump shows, in every build" {
-	for row in $(rows); do
-		file=$FIXTURES/$row/place.full
-		entries "$file" "${FUNCTIONS[@]}" >"$TMP/right"
-		[ "$(wc -l <"$TMP/right")" -ge 14 ]
-		answers "$file" "${FUNCTIONS[@]}" | diff --label "$row" -u - "$TMP/right"
-	done
-}
-
 @test "every copy is required, except gcc's .part" {
 	run -0 "$RESOLVE" "$FIXTURES/gcc-O2/place" "${FUNCTIONS[@]}"
 	has_line '^twin required [0-9a-f]+ twin\.isra'
@@ -86,23 +78,6 @@ system_libc() {
 	has_line '^split allowed [0-9a-f]+ split\.part'
 	[ "$(grep -c ' allowed ' <<<"$output")" = 1 ]
 	lacks_line ' (either|refuse)$|\.cold'
-}
-
-@test "a line's addresses are its statement rows, and otherwise only entries" {
-	mapfile -t lines < <(every_line)
-	for row in $(rows); do
-		echo "$row"
-		file=$FIXTURES/$row/place.full
-		statements "$file" >"$TMP/rows"
-		answers "$file" "${lines[@]}" >"$TMP/ours"
-		entries "$file" "${FUNCTIONS[@]}" rare sometimes >"$TMP/entries"
-		[ "$(wc -l <"$TMP/rows")" -ge 50 ]
-		[ -z "$(comm -23 "$TMP/rows" "$TMP/ours")" ]
-		comm -13 "$TMP/rows" "$TMP/ours" | awk '
-			NR == FNR { entry[$2]; next }
-			!($2 in entry) { print "no entry:", $0; bad = 1 }
-			END { exit bad }' "$TMP/entries" -
-	done
 }
 
 @test "a line must be accepted if it has an address to itself, and may be refused if not" {
@@ -259,8 +234,8 @@ relative() {
 		mapfile -t addresses < <(seq $start $((start + 24)) | xargs printf '%#x\n')
 		run -0 "$RESOLVE" program unused "transformed.c:$(line_of 'in unused')" "${addresses[@]}"
 		[ "$(grep -c ' refuse$' <<<"$output")" = 2 ]
-		[ "$(grep -c ' branching transformed' <<<"$output")" = 25 ]
-		lacks_line "^0x.*:($(line_of 'in unused')|0)\$"
+		[ "$(grep -c $' transformed.c:[0-9]*\tbranching' <<<"$output")" = 25 ]
+		lacks_line "^0x.*:($(line_of 'in unused')|0)[[:space:]]"
 	done
 }
 
@@ -321,4 +296,13 @@ relative() {
 		has_line '^main:2 allowed '
 		has_line '^steps:6 refuse'
 	done
+}
+
+@test "under LTO, a function has its lines though only the compiler mapped their folder" {
+	cd "$TMP"
+	cp "$DATA/transformed.c" .
+	gcc -O2 -g -flto -ffile-prefix-map="$PWD"=/elsewhere -c transformed.c
+	gcc -O2 -g -flto -o program transformed.o
+	run -0 "$RESOLVE" program "$(relative right 'in right')"
+	has_line '^right:[0-9]+ required .* (left|right)'
 }
