@@ -113,16 +113,27 @@ static int progress_at(const char *kind)
 	return 2;
 }
 
+/* -L, -V and -F are commands of their own, so no refusal of a probe is in their way. */
+static bool comes_before(const char *kind, const char *other)
+{
+	const size_t len = strcspn(other, ".") + 1;
+	const bool apart = starts_with(other, "line.") || starts_with(other, "vars.") ||
+			   starts_with(other, "funcs.");
+
+	return progress_at(kind) < progress_at(other) &&
+	       (!progress_at(kind) || !apart || !strncmp(kind, other, len));
+}
+
 bool fault_may_be_behind(const struct fault *fault, const char *key, bool same_tags)
 {
 	struct pool *pool = pool_new(NULL);
-	const int progress = progress_at(pool_strndup(pool, key, strcspn(key, " ")));
+	const char *kind = pool_strndup(pool, key, strcspn(key, " "));
 	bool behind = false;
 
 	for (size_t i = 0; i < fault->matches.count; i++) {
 		const struct strings words = split(pool, fault->matches.items[i], FAULT_SEPARATORS);
 
-		behind |= progress < progress_at(words.items[0]) &&
+		behind |= comes_before(kind, words.items[0]) &&
 			  (!same_tags || tags_match(words.items + 1, key));
 	}
 	pool_free(pool);
