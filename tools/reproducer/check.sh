@@ -13,16 +13,15 @@ shift
 work=$(mktemp -d) || exit 2
 trap 'rm -rf "$work"' EXIT
 trap 'exit 2' HUP INT TERM
-wrong=0
 
 # expect GLOB WHEN [VARIABLE=VALUE]: the exit status of the reproducer.
 expect() {
-	env ${3:+"$3"} "$work/$id/run.sh" >"$work/log" 2>&1
+	env ${3:+"$3"} "$work/$id/run.sh" >"$work/$id.log" 2>&1
 	status=$?
 	# shellcheck disable=SC2254 # it is a glob
 	case $status in $1) result="$result, $status $2" && return ;; esac
-	result="$result, WRONG: $status $2" wrong=$((wrong + 1))
-	sed 's/^/    /' "$work/log" >&2
+	result="$result, WRONG: $status $2"
+	sed 's/^/    /' "$work/$id.log" >&2
 }
 
 # The two cases that show the fault with the fewest others; perf's before the recorder's.
@@ -34,19 +33,18 @@ cases_of() {
 
 check() {
 	# shellcheck disable=SC2046 # a list of names
-	"$run" --fault "$id" --reproducer "$work/$id" $(cases_of "$id") >/dev/null 2>"$work/errors"
+	"$run" --fault "$id" --reproducer "$work/$id" $(cases_of "$id") >/dev/null 2>"$work/$id.errors"
 	if [ ! -e "$work/$id/run.sh" ]; then
-		result="none: $(grep -m 1 -o 'no reproducer.*' "$work/errors")"
+		result="none: $(grep -m 1 -o 'no reproducer.*' "$work/$id.errors")"
 		return
 	fi
 	lines=$(wc -l <"$work/$id/run.sh")
 	result="$lines lines$(grep -q '^cat >.*\.c*\.s ' "$work/$id/run.sh" && echo ' with assembly')"
-	echo "$result" >>"$work/sizes"
 	expect 1 "with the fault"
 	if [ -n "${REPAIRED_PERF:-}" ] && [ -e "$out/repairs/$id.patch" ]; then
 		expect 0 "with its repair" "PERF_FAULT=$id"
 	fi
-	case=$(sed -n 's/^# a reproducer for \(.*\) is in .*/\1/p' "$work/errors")
+	case=$(sed -n 's/^# a reproducer for \(.*\) is in .*/\1/p' "$work/$id.errors")
 	if [ -n "${FIXED_PERF:-}" ] && PERF=$FIXED_PERF "$run" "$case" 2>&1 | grep -qx "ok 1 $case"; then
 		expect '[02]' "with FIXED_PERF" "PERF=$FIXED_PERF"
 	fi
@@ -57,17 +55,21 @@ check() {
 grep -q '^ok' "$work/all.tap" || { cat "$work/errors" >&2 && exit 2; }
 # shellcheck disable=SC2046 # a list of names
 [ $# -gt 0 ] || set -- $(awk '$5 == "XFAIL" { print $6 }' "$work/all.tap" | tr , '\n' | sort -u)
-: >"$work/sizes"
-for id; do
-	result="not seen here"
-	[ -z "$(cases_of "$id")" ] || check
-	printf '%-28s %s\n' "$id" "$result"
-done
-sort -n "$work/sizes" | awk -v faults=$# -v wrong=$wrong '
-	{ size[NR] = $1; small += $1 < 100; assembly += /assembly/ }
+# A fault goes to the first job that makes its folder.
+for _ in $(seq "${JOBS:-$(nproc)}"); do
+	for id; do
+		mkdir "$work/$id" 2>/dev/null || continue
+		result="not seen here"
+		[ -z "$(cases_of "$id")" ] || check
+		printf '%-28s %s\n' "$id" "$result"
+	done &
+done | tee "$work/results"
+wrong=$(grep -c WRONG "$work/results")
+grep '^[^ ]* *[0-9]* lines' "$work/results" | sort -k2n | awk -v faults=$# -v wrong="$wrong" '
+	{ size[NR] = $2; small += $2 < 100; assembly += /assembly/ }
 	END { printf "%d of %d faults have a reproducer: median %d lines, largest %d, %d under 100, " \
 		"%d with assembly, %d wrong\n", NR, faults, size[int((NR + 1) / 2)], size[NR], small, assembly, wrong }'
 if grep -sE '[:/_]bug[0-9a-f]{4}' /sys/kernel/tracing/uprobe_events; then
 	echo "these probes were left behind" && exit 1
 fi
-[ $wrong = 0 ]
+[ "$wrong" = 0 ]
