@@ -200,6 +200,16 @@ static struct call call_of(const struct probe_session *s, const char *const *arg
 			      request };
 }
 
+static void reproduce_name(const struct call *call, const char *name)
+{
+	struct test *t = call->s->t;
+
+	reproduce(t, (struct recipe){ .right = name,
+				      .parts = { call->offline ? NULL : LIST("kernel_definitions"),
+						 LIST("events") },
+				      .tests = { at_least(t, 1, "%s|%s%%return", name, name) } });
+}
+
 /* Takes the definitions of an event that has .at out of the @rest, and checks them. */
 static bool check_placed(const struct call *call, const struct wanted_event *wanted,
 			 struct definitions *rest)
@@ -223,6 +233,8 @@ static bool check_placed(const struct call *call, const struct wanted_event *wan
 				  shortened ? "event.missing shortened" : "event.missing",
 				  "there is no event %s\n%s%s", wanted->name, call->outcome->out,
 				  call->outcome->err);
+	if (resolved && !ok)
+		reproduce_name(call, name_expand(call->s->copy, wanted->name));
 	if (!resolved || !own.count)
 		return false;
 	ok &= check_definitions_of(s, resolved, &own, call->request);

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "binary/variables.h"
+#include "command/recipe.h"
 #include "probe/definitions.h"
 #include "probe/typos.h"
 
@@ -91,6 +92,16 @@ static const char *extra_key(struct pool *pool, const struct variables *scope, c
 	return "arg.extra";
 }
 
+static void reproduce_unnamed(struct test *t, const char *fetch)
+{
+	const bool offline = strstr(perf_use(t)->latest->line, " -D ");
+
+	reproduce(t, (struct recipe){ .right = fetch,
+				      .parts = { offline ? NULL : LIST("kernel_definitions") },
+				      .tests = { at_least(t, 1, "* %s|* %s *|* arg*=%s*", fetch,
+							  fetch, fetch) } });
+}
+
 bool check_fetches(const struct probe_session *s, const struct resolution *resolved,
 		   const struct definition *definition, const struct wanted_event *wanted)
 {
@@ -113,10 +124,15 @@ bool check_fetches(const struct probe_session *s, const struct resolution *resol
 		       (taken[j] || !is_argument(t->pool, right.items[i], got, j)))
 			j++;
 		taken[j] = true;
-		ok &= check_as(t, j < got.count && is_argument(t->pool, right.items[i], got, j),
-			       ends_with(got.items[i], fetch) ? "arg.fetch misnamed" : "arg.fetch",
-			       "%s has the argument %s, not %s", event_of(s, definition),
-			       got.items[i], right.items[i]);
+		if (check_as(t, j < got.count && is_argument(t->pool, right.items[i], got, j),
+			     ends_with(got.items[i], fetch) ? "arg.fetch misnamed" : "arg.fetch",
+			     "%s has the argument %s, not %s", event_of(s, definition),
+			     got.items[i], right.items[i]))
+			continue;
+		ok = false;
+		/* Any other has a register or a slot in it, which is the compiler's choice. */
+		if (*right.items[i] == '$')
+			reproduce_unnamed(t, right.items[i]);
 	}
 	for (size_t i = got.count; i < right.count; i++)
 		ok = fail_as(t, "arg.missing", "%s", counts);

@@ -27,7 +27,7 @@ expect() {
 # The two cases that show the fault with the fewest others; perf's before the recorder's.
 cases_of() {
 	awk -v id="$1" '$5 == "XFAIL" && index("," $6 ",", "," id ",") {
-		print ($3 ~ /native/), split($6, ids, ","), ($3 !~ /gcc-/), NR, $3 }' "$work/all.tap" |
+		print ($3 ~ /native/), split($6, ids, ","), ($3 !~ /gcc-/) + ($3 ~ /\.fp\./), NR, $3 }' "$work/all.tap" |
 		sort -k1,1n -k2,2n -k3,3n -k4,4n | sed 's/.* //; 2q'
 }
 

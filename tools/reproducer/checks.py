@@ -89,7 +89,9 @@ def location_checks(script: Script, test: str, path: str, places: list[str]) -> 
             [offsets(f"line_table {symbols} {quote(line)}")] if line else
             [offsets(by_gdb, *starts)] if function else [])
     if not portable and ways:
-        ways.append(f"{ways[0]} | grep -wF {' '.join('-e ' + quote(host) for host in hosts)}")
+        # In another function, the tool may name a place that no right perf would take.
+        in_hosts = f"{ways[0]} | grep -wF {' '.join('-e ' + quote(host) for host in hosts)}"
+        ways.insert(0 if recipe.text("key").startswith("probe.missed") else 1, in_hosts)
         ways += [offsets(f"{by_gdb} | sed -n {n}p") for n in (1, 2, 3) if len(places) == 1]
     right, *found = ([line for line in block.split("\n") if line] for block in "\n".join(
         script.ask("; echo =; ".join([exact, *ways]))).split("="))

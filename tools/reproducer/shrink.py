@@ -31,7 +31,8 @@ def is_inline(piece: Piece) -> bool:
 def plain(lines: list[str]) -> list[str]:
     """Without what any change moves: addresses, line numbers, process ids and times."""
     return [re.sub(r"0x[0-9a-f]+|(?<=\.[ch]:)\d+|(?<=\.cc:)\d+|\b\d{14,15}\b|(/tmp\.|@)\S*/|"
-                   r"\b[0-9a-f]*\d{3}[0-9a-f]*(?![\d%]|$)", "N", line) for line in lines]
+                   r"\[[0-9a-f]+\]|\b[0-9a-f]*\d{3}[0-9a-f]*(?![\d%]|$)", "N", line)
+            for line in lines]
 
 
 def without_base_flags(script: Script) -> Script:
@@ -162,12 +163,18 @@ class Shrinker:
         return result, sorted(plain(result.part("Facts")))
 
     def is_same(self, result: Result, facts: list[str]) -> bool:
-        exact = self.chain or self.stated_run
+        """A cut may take lines from an answer that it does not need whole, and add none."""
+        check, exact = self.script.check, self.chain or self.stated_run
+        places = ":0x" in check.ideal and not check.judges_status
         # -L may go on to show what follows the function.
-        listing = "-L" in self.script.calls[-1][1] and not self.script.check.judges_status
+        listing = "-L" in self.script.calls[-1][1] and not check.judges_status
         for part in ["Expected"] if listing else ["Expected", "Got"]:
             old, new = plain(self.first[0].part(part)), plain(result.part(part))
-            if not (old == new if exact else set(new) <= set(old) and bool(new) == bool(old)):
+            if exact or places and part == "Expected":
+                same = old == new if exact else set(old) == set(new)
+            else:
+                same = set(new) <= set(old) and bool(new) == bool(old)
+            if not same:
                 return False
         return result.shows_fault() and facts == self.first[1]
 
