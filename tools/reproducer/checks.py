@@ -117,7 +117,7 @@ def location_checks(script: Script, test: str, path: str, places: list[str]) -> 
 def value_check(script: Script, name: str, fetch: str, value: str) -> Check:
     """The program prints what it had."""
     traced = "trace" in script.calls[-1][1]
-    return Check([f"grep -F {quote(f' fetch={fetch} is=')} {'printed' if traced else 'output'} | "
+    return Check([f"grep -F {quote(f' fetch={fetch} ')} {'printed' if traced else 'output'} | "
                   "sed 's/.* is=//' | grep . >expected || skip 'the program prints no value'",
                   f"cat answer errors | values {quote(name)} >got"],
                  "[ -s got ] && " * (not script.recipe.one("may-refuse")) +

@@ -111,6 +111,9 @@ def parse(file: str, tokens: Tokens, within: str, parent: Piece | None) -> Itera
                 piece.kind = "statement"
             if piece.kind not in ("statement", "fixed"):
                 piece.names = declared(item)
+            if words[0] == "__asm__" and within == "top":
+                piece.kind = "function"
+                piece.names = set(re.findall(r'(?:"|\\n)(\w+):', piece.text))
             words = parse_braces(piece, item)
         # One word of a declaration is the name itself; a type may be called the same.
         piece.uses = {word.replace("->", ".") for word in words

@@ -134,6 +134,7 @@ class Shrinker:
             bodies = [piece for piece in self.bodies(self.roots)
                       if self.stated_run or fetches or is_inline(piece)]
             kept |= {p for p in sources.walk(bodies, set()) if not REPORTS.match(p.text)}
+            kept |= {p for p in sources.top if self.stated_run and p.text.startswith("__asm__")}
 
         way = sources.way_to(self.roots)
         code = [piece for piece in sources.pieces
