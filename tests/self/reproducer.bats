@@ -20,7 +20,7 @@ tells() {
 	PERF='' HOME=$TMP/home TMPDIR=$TMP/tmp run -0 "$TMP/a b/run.sh"
 	PERF=false run -2 "$TMP/a b/run.sh"
 	[ "$(ls "$TMP/a b")" = $'report.txt\nrun.sh' ]
-	[ "$(wc -l <"$TMP/a b/run.sh")" -lt 100 ]
+	[ "$(wc -l <"$TMP/a b/run.sh")" -lt "${LINES_BELOW:-100}" ]
 	[ -z "$(find "$TMP/home" "$TMP/tmp" -mindepth 1)" ]
 	run -1 grep -rF -e "$BUILD" -e "$TOP" -e "$1" -e probetest -e fixture -e TAG "$TMP/a b"
 	run with_tracefs cat /sys/kernel/tracing/uprobe_events
@@ -60,6 +60,13 @@ tells() {
 	tells $chain.lines 'script*' '"$real" "$@" | sed "s/chain.c:[0-9]*/&0/"'
 	grep -q '^  ! target chain.c:[0-9]*$' "$TMP/a b/report.txt"
 	tells backtrace.gcc-O0.trace.fp.nested 'trace*' '"$real" "$@" && sed -i "/ middle /d" trace.txt'
+}
+
+@test "a wrong offset comes with the assembly that it holds for" {
+	need_uprobes
+	LINES_BELOW=3000 tells backtrace.gcc-O0.script.dwarf.leaf 'script*' \
+		'"$real" "$@" | sed "s/ twig+0x[0-9a-f]*/ twig+0x1/"'
+	grep -q '^cat >chain.c.s ' "$TMP/a b/run.sh"
 }
 
 @test "a script that this perf passes is not written" {

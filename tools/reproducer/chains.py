@@ -198,9 +198,11 @@ def chain_scripts(script: Script, number: int, file: list[str]) -> Iterator[Scri
     if "lines-addr2line" not in key or not re.search(r"frame\.(line|inlined|pattern)", key):
         small = replace(small, calls=without_helper)
     numbers = sample_like(small, reads, got)
-    if numbers and len(places) == 1:
+    if len(places) == 1:
+        # Built alone, a program may get another wrong chain; gdb tells if it is the same sample.
+        first = min(numbers, default=1)
         place = next(probe[2] for probe in small.uprobes if probe[0][0] == "p")
-        command = quote(re.sub(r"\+0x0$", "", place), str(numbers[0]),
+        command = quote(re.sub(r"\+0x0$", "", place), str(first),
                         small.symbols(words[start]), *words[start + 1:])
         lines = "" if key.startswith("frame.line") else " | sed 's/ [^ ]*:[0-9]*$//'"
         by_gdb = f"backtrace {command}{lines} | grep . >expected || skip 'gdb gives no backtrace'"
@@ -208,7 +210,7 @@ def chain_scripts(script: Script, number: int, file: list[str]) -> Iterator[Scri
         physical = [frame.names for frame in right if "o" in frame.flags and "?" not in frame.flags]
         if told and question.of(told) == question.of(expected) and all(
                 set(names) & set(names_of(told)) for names in physical):
-            yield judged(small, numbers[0], by_gdb)
+            yield judged(small, first, by_gdb)
     if len(numbers) == 1 or numbers and not seen:
         yield judged(small, numbers[0], stated)
     yield judged(script, number, stated)
