@@ -34,7 +34,7 @@ accepted() {
 
 @test "a copy runs, even with stripped programs and rewritten scripts" {
 	strip inet_pton tools/runner
-	sed -i '1s|/bin/sh|/usr/bin/env sh|' run_tests.sh fixtures/reproducer/write.sh
+	sed -i '1s|/bin/sh|/usr/bin/env sh|' run_tests.sh
 	accepted
 }
 
