@@ -108,8 +108,8 @@ static struct matcher matcher_new(struct pool *pool, const struct expected_frame
 	return m;
 }
 
-struct diff frames_compare(struct pool *pool, const struct expected_frames *expected,
-			   const struct chain *chain)
+static struct diff find_diff(struct pool *pool, const struct expected_frames *expected,
+			     const struct chain *chain)
 {
 	struct pool *work = pool_new(NULL);
 	struct matcher m = matcher_new(work, expected, chain);
@@ -128,4 +128,19 @@ struct diff frames_compare(struct pool *pool, const struct expected_frames *expe
 	}
 	pool_free(work);
 	return diff;
+}
+
+/* Most chains are right frame for frame, and need no table. */
+struct diff frames_compare(struct pool *pool, const struct expected_frames *expected,
+			   const struct chain *chain)
+{
+	struct diff diff = { .matches = chain->count && chain->count == expected->count };
+
+	for (size_t i = 0; diff.matches && i < chain->count; i++) {
+		diff.matches = frame_cost(&expected->items[i], &chain->frames[i]) == FITS;
+		*PUSH(pool, diff.rows, diff.count) =
+			(struct diff_row){ .expected = &expected->items[i],
+					   .seen = &chain->frames[i] };
+	}
+	return diff.matches ? diff : find_diff(pool, expected, chain);
 }
