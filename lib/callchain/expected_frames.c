@@ -131,6 +131,12 @@ static void add_level(struct test *t, struct pool *pool, const struct route *rou
 		frame.off_by_one = frame_off_by_one(pool, *pc, &frame.off_by_one);
 	for (size_t i = expected->expect.no_inline ? chain.count - 1 : 0; i < chain.count; i++) {
 		frame.frame = chain.frames[i];
+		/* It then stands for the frames that are inlined into it, and has the first's line.
+		 */
+		if (expected->expect.no_inline) {
+			frame.frame.file = chain.frames->file;
+			frame.frame.line = chain.frames->line;
+		}
 		frame.step_back = step_back_of(route, &frame);
 		frame.label = rule.stale ? "(any stale address)" : frame_text(pool, &frame.frame);
 		frame.optional = rule.optional ||
