@@ -14,6 +14,9 @@
 #define SMALLEST_PAGE 4096
 #define LEAST_DUMP 16384
 #define BURSTS_IN_A_RING 4
+#define STEPS_TO_A_TURN 7
+/* Nanoseconds between two samples of one hit, for a virtual CPU that is held up in between. */
+#define LONGEST_HIT 500000000
 /* A thread that has stopped so often is busy. */
 #define BUSY_STOPS 256
 /* How far the outermost frame may be from where the thread began, and reach above its own start. */
@@ -33,8 +36,10 @@ struct live {
 	struct events *events;
 	struct maps maps;
 	struct unwinder *unwinder;
-	size_t nr_registers;
+	size_t nr_registers, nr_steps;
 	struct early *early;
+	/* When the rings were last read. */
+	uint64_t drained;
 	struct recording recording;
 };
 
@@ -139,7 +144,6 @@ static int pass_on(struct live *live, const struct record *sample, const struct 
 		.pid = (pid_t)sample->pid,
 		.tid = (pid_t)sample->tid,
 		.time = sample->time,
-		.after = thread ? thread->resumed : 0,
 		.until = thread && thread->held ? sample_time() : UINT64_MAX,
 		.fp = maps_place_chain(pool, &live->maps, sample),
 		.mappings = maps_of(&live->maps, sample->pid),
@@ -230,17 +234,46 @@ static int take_records(struct live *live, const struct record *const *records, 
 	return MIN(taken, 0);
 }
 
+/* Whether no record is of a hit that its thread has stopped for. */
+static bool all_are_spared(const struct live *live, const struct record *const *records)
+{
+	for (; *records; records++) {
+		const struct thread *thread = tracer_thread(live->tracer, (pid_t)(*records)->tid);
+
+		if ((*records)->kind == RECORD_SAMPLE && thread &&
+		    !is_spared(live, thread, *records))
+			return false;
+	}
+	return !live->early;
+}
+
 /* A thread writes its sample before it stops, so the stops are collected first. */
 int live_step(struct live *live)
 {
 	struct pool *pool = pool_new(NULL);
 	int ret = tracer_collect(live->tracer);
 
-	if (!ret && live->events)
-		ret = take_records(live, events_drain(pool, live->events), false);
+	if (!ret && live->events) {
+		const struct record *const *records;
+
+		live->drained = sample_time();
+		records = events_drain(pool, live->events);
+		/* The command can then run beside us, except when spare_stops() has its turn. */
+		if (records && ++live->nr_steps % STEPS_TO_A_TURN && all_are_spared(live, records))
+			tracer_resume(live->tracer);
+		ret = take_records(live, records, false);
+	}
 	tracer_resume(live->tracer);
 	pool_free(pool);
 	return ret;
+}
+
+bool live_may_have_more(const struct live *live, pid_t tid, uint64_t time)
+{
+	for (const struct early *early = live->early; early; early = early->next)
+		if ((pid_t)early->sample.tid == tid)
+			return true;
+	return live->events && time + LONGEST_HIT > live->drained;
 }
 
 const struct recording *live_close(struct live *live)

@@ -17,8 +17,8 @@
 
 struct live_hit {
 	pid_t pid, tid;
-	/* Of our sample. Any other sample of this hit has one from @after to @until. */
-	uint64_t time, after, until;
+	/* Of our sample. No other sample of this hit has a later one than @until. */
+	uint64_t time, until;
 	/* The kernel's frame-pointer chain, and our unwind. */
 	struct stack fp, stack;
 	/* The frame records in memory are as that chain has them. */
@@ -48,6 +48,8 @@ struct live *live_open(struct pool *pool, struct objects *objects, struct tracer
 		       const struct live_options *options);
 /* Passes on the hits of the threads that have stopped, and lets those go on. It does not wait. */
 int live_step(struct live *live);
+/* Whether a hit of this thread at this @time may have yet to be passed on. */
+bool live_may_have_more(const struct live *live, pid_t tid, uint64_t time);
 /* Passes on the last hits. Returns the counts, without hits or an outcome. */
 const struct recording *live_close(struct live *live);
 

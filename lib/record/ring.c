@@ -19,7 +19,7 @@
 #define LARGEST_RING (1u << 20)
 #define SMALLEST_RING (256u << 10)
 #define ALL_RINGS (32u << 20)
-#define THREADS_AT_ONCE 256
+#define THREADS_AT_ONCE 512
 #define ALL_RINGS_FOR_THREADS (128u << 20)
 #define READER_STACK (256u << 10)
 #define HEAP_STEP (64 << 20)

@@ -231,7 +231,6 @@ void tracer_resume(struct tracer *tracer)
 
 		tracer->held = tracee->next_held;
 		tracee->thread.held = false;
-		tracee->thread.resumed = sample_time();
 		if (!tracer->detaching)
 			ptrace(job_stopped ? PTRACE_LISTEN : PTRACE_CONT, tid, 0, number);
 		else if (has_ours_pending(tid))

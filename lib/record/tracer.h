@@ -20,8 +20,6 @@ struct thread {
 	pid_t tid;
 	/* It has stopped, and waits for tracer_resume(). */
 	bool held;
-	/* When it last went on from a stop, in the nanoseconds of sample_time(). */
-	uint64_t resumed;
 	/* Its stack pointer when it was born, or at its last exec. */
 	uint64_t first_stack_pointer;
 	/* See tracer_spare(); both are 0 until then. */

@@ -13,7 +13,7 @@ WITHOUT_DEBUG_FILES=(unshare -m sh -c '[ ! -d /usr/lib/debug ] || mount -t tmpfs
 
 # build OUTPUT FLAG...
 build() {
-	gcc -D_GNU_SOURCE -O0 -g -fno-omit-frame-pointer -fno-stack-clash-protection \
+	"${COMPILER:-gcc}" -D_GNU_SOURCE -O0 -g -fno-omit-frame-pointer -fno-stack-clash-protection \
 		-fasynchronous-unwind-tables -no-pie -pthread "$DATA/shapes.c" -o "$@"
 }
 
@@ -352,6 +352,72 @@ known_fault() {
 	known_fault 'run perf config addr2line.style=addr2line' -fPIE -pie
 	perf config addr2line.style=addr2line
 	run -0 shape 'repeat 1' --whole
+}
+
+@test "known fault of code from lld: GNU ld" {
+	command -v ld.lld || skip "needs lld"
+	known_fault 'link with -fuse-ld=bfd' -fuse-ld=lld
+	build "$SHAPES" -fuse-ld=bfd
+	run -0 shape 'repeat 1' --whole
+}
+
+@test "known fault without .debug_aranges: rebuild with them" {
+	command -v clang || skip "needs clang"
+	COMPILER=clang known_fault '-gdwarf-aranges' -gdwarf-4
+	COMPILER=clang build "$SHAPES" -gdwarf-4 -gdwarf-aranges
+	run -0 shape 'repeat 1' --whole
+}
+
+@test "known fault of a name of two letters: --no-inline" {
+	need_uprobes
+	perf config addr2line.style=addr2line
+	known_fault 'use --no-inline' -Dmiddle=go
+	has_line 'known fault short-name'
+	run -0 shape 'repeat 1' --whole --no-inline
+}
+
+@test "known fault of a name that is the code of a C++ type: a longer name" {
+	known_fault 'a longer name' -Drare=f
+	build "$SHAPES" -Drare=often
+	run -0 shape 'repeat 1' --whole
+}
+
+@test "known fault of an inlined function with the name of its host: --no-inline" {
+	need_uprobes
+	SHAPES=$FIXTURES/gcc-O0/odd_names
+	perf config addr2line.style=addr2line
+	run shape namesake --whole
+	[ "$status" != 0 ] || skip "this perf has no such fault"
+	has_line 'known fault namesake'
+	has_line 'remedy: use --no-inline'
+	run -0 shape namesake --whole --no-inline
+}
+
+@test "known fault of the lines in frame-pointer chains: DWARF mode" {
+	need_uprobes
+	run shape 'repeat 1' --call-graph fp --lines
+	[ "$status" != 0 ] || skip "this perf has no such fault"
+	has_line 'wrong: known fault '
+	has_line 'remedy: use --call-graph dwarf(;|$)'
+	run -0 shape 'repeat 1' --call-graph dwarf --lines --whole
+}
+
+@test "known fault after an exec: the program itself as the command" {
+	need_uprobes
+	build "$TMP/special" -fomit-frame-pointer
+	run audit --whole "$TMP/special:target" -- sh -c 'for _ in 1 2 3 4 5 6 7 8; do "$0" repeat 1; done' \
+		"$TMP/special"
+	[ "$status" != 0 ] || skip "this perf has no such fault, or libc never lay lower before"
+	has_line 'remedy: .*make the program itself the COMMAND'
+	SHAPES=$TMP/special run -0 shape 'repeat 1' --whole
+}
+
+@test "a difference in a file that is gone is not held against perf" {
+	need_uprobes
+	cp "$SHAPES" "$TMP/gone"
+	damage 's/ rare\+/ other+/'
+	run -2 audit "$TMP/gone:target" -- sh -c '"$0" repeat 0; rm "$0"' "$TMP/gone"
+	has_line 'cannot tell: .* able to read .*/gone'
 }
 
 @test "a hot function takes neither disk nor memory, and its one rare path is seen" {

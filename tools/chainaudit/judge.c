@@ -7,6 +7,8 @@
 #include <sys/param.h>
 #include <sys/stat.h>
 
+#include "binary/scopes.h"
+#include "binary/symbols.h"
 #include "callchain/check.h"
 #include "mode_limits.h"
 #include "remedies.h"
@@ -24,6 +26,8 @@ struct judge {
 	/* The comparison is written for a case of the suite, and reports to its supervisor. */
 	struct test model, test;
 	size_t frames, nr_cases;
+	/* Some chain has had that tag, and the fault behind it can spoil later ones too. */
+	bool short_name;
 };
 
 static void start_case(struct judge *judge)
@@ -68,6 +72,41 @@ static bool rests_on_dwarf(const char *key)
 	       key_has(key, "frame.name") || key_has(key, "frame.line");
 }
 
+/* The first file that its path no longer leads to, as it must for perf; or NULL. */
+static const char *moved_file(const struct stack *stack)
+{
+	for (size_t i = 0; i < stack->count && i < USUAL_MAX_STACK; i++) {
+		const struct pc *pc = &stack->pcs[i];
+		struct stat named, opened;
+
+		if (*pc->path == '/' &&
+		    (stat(pc->path, &named) || fstat(pc->object->fd, &opened) ||
+		     named.st_ino != opened.st_ino || named.st_dev != opened.st_dev))
+			return pc->path;
+	}
+	return NULL;
+}
+
+static struct cause cause_of(struct pool *pool, const struct judge *judge,
+			     const struct stack *stack, const char *key, const char *line)
+{
+	const char *moved = moved_file(stack);
+
+	if (moved)
+		return (struct cause){
+			UNSURE,
+			.text = pool_printf(
+				pool,
+				"the chain differs, but perf may not have been able to read %s, which is gone, replaced or under another root",
+				moved),
+			.remedy =
+				"keep the file at that path until chainaudit has ended, and run it where the program runs",
+		};
+	if (rests_on_dwarf(key) && stack_check_dwarf(stack))
+		return (struct cause){ UNSURE, .text = error_text() };
+	return cause_of_finding(pool, judge->remedies, key, line);
+}
+
 /* Turns the @messages of harness/protocol.h into causes. Returns the findings' text, or NULL. */
 static const char *read_findings(const struct judge *judge, const struct stack *stack,
 				 const char *messages, struct causes *causes)
@@ -93,11 +132,7 @@ static const char *read_findings(const struct judge *judge, const struct stack *
 		} else if (*lines.items[i] == MESSAGE_KEY) {
 			const size_t before = causes->count;
 
-			if (rests_on_dwarf(text) && stack_check_dwarf(stack))
-				causes_add(causes, (struct cause){ UNSURE, .text = error_text() });
-			else
-				causes_add(causes,
-					   cause_of_finding(pool, judge->remedies, text, finding));
+			causes_add(causes, cause_of(pool, judge, stack, text, finding));
 			if (count++ < FINDINGS_SHOWN || causes->count > before)
 				text_printf(&findings, "%s\nkey: %s\n", finding, text);
 		}
@@ -119,6 +154,44 @@ static bool has_frame_at(const struct chain *seen, const struct pc *pc)
 		if (is_at(&seen->frames[i], pc))
 			return true;
 	return false;
+}
+
+static bool shows_dwarf(const struct chain *seen)
+{
+	for (size_t i = 0; i < seen->count; i++)
+		if (seen->frames[i].inlined || seen->frames[i].line)
+			return true;
+	return false;
+}
+
+/* What perf is known to get wrong about names, as tags. */
+static const char *name_tags(struct judge *judge, const struct stack *stack)
+{
+	bool type_code = false, namesake = false;
+
+	for (size_t i = 0; i < stack->count && i < USUAL_MAX_STACK; i++) {
+		struct object *object = stack->pcs[i].object;
+		const struct symbol *symbol;
+		const struct scopes *scopes;
+		uint64_t address;
+
+		if (!pc_locate(&stack->pcs[i], &address))
+			continue;
+		symbol = symbol_at(object, address);
+		scopes = judge->request->no_inline ? NULL : scopes_at(object, address);
+		type_code |= symbol && strlen(symbol->name) <= 2;
+		for (size_t j = 0; scopes && j < scopes->count; j++) {
+			const char *name = scopes->items[j].linkage_name ?:
+						   scopes->items[j].name ?:
+									   UNKNOWN;
+
+			type_code |= strlen(name) <= 2;
+			judge->short_name |= j && strlen(name) <= 2;
+			namesake |= j + 1 < scopes->count && symbol && equal(name, symbol->name);
+		}
+	}
+	return pool_printf(judge->test.pool, "%s%s%s", judge->short_name ? " short-name" : "",
+			   type_code ? " type-code" : "", namesake ? " namesake" : "");
 }
 
 /* Leaves out what perf says is inlined at an entry that may be anything. */
@@ -145,17 +218,19 @@ static void compare(struct judge *judge, const struct live_hit *hit, const struc
 {
 	const struct request *request = judge->request;
 	const struct expectation expect = { .depth = request->max_stack,
-					    .dump_size = MAX(dumped_bytes(request, hit), 1),
+					    .dump_size = dump_to_expect(request, hit),
 					    .no_inline = request->no_inline,
 					    .lines = request->lines };
 	struct test *t = &judge->test;
-	const struct expected_stack *expected = expected_of(t, &judge->route, hit, sure, expect);
+	struct expected_stack *expected = expected_of(t, &judge->route, hit, sure, expect);
 	struct chain part;
 	bool in_doubt;
 
 	if (!expected)
 		return;
 	part = judged_part(causes->pool, seen, expected);
+	expected->tags = tagged(t, expected->tags, name_tags(judge, &sure->stack));
+	expected->no_dwarf_seen = !shows_dwarf(seen);
 	/* Without a byte of the stack, perf does not unwind at all. */
 	if (seen->count || !request->dump_size || hit->resident)
 		expect_chain(t, &judge->route, expected, &part);

@@ -20,9 +20,22 @@ static uint32_t largest_dump(void)
 	return LARGEST_DUMP - SAMPLE_OVERHEAD - (uint32_t)registers * (uint32_t)sizeof(uint64_t);
 }
 
-uint32_t dumped_bytes(const struct request *request, const struct live_hit *hit)
+static uint32_t dumped_bytes(const struct request *request, const struct live_hit *hit)
 {
 	return (uint32_t)MIN(MIN(request->dump_size, largest_dump()), hit->resident);
+}
+
+/*
+ * The comparison allows for return addresses in the caller's frame. Where calls push them there is
+ * no need, and a chain must go on to within two words of the end of the dump.
+ */
+uint32_t dump_to_expect(const struct request *request, const struct live_hit *hit)
+{
+	const uint32_t bytes = dumped_bytes(request, hit);
+
+	if (arch_host()->link_register || bytes + SAVE_AREA > largest_dump())
+		return MAX(bytes, 1);
+	return bytes + SAVE_AREA - 2 * (uint32_t)sizeof(uint64_t);
 }
 
 /* Up to the frame before @end. */

@@ -6,8 +6,8 @@
 #include "request.h"
 #include "truth.h"
 
-/* How many bytes of the stack perf's sample of this hit holds. */
-uint32_t dumped_bytes(const struct request *request, const struct live_hit *hit);
+/* The dump_size of an expectation, for perf's sample of this hit. */
+uint32_t dump_to_expect(const struct request *request, const struct live_hit *hit);
 /* For a DWARF chain that ends too soon. */
 void add_dwarf_limits(struct causes *causes, const struct request *request,
 		      const struct live_hit *hit, const struct sure_stack *sure);

@@ -20,7 +20,8 @@ struct waiting {
 	struct pool *pool;
 	struct waiting *next;
 	struct truth *truth;
-	uint64_t after, until;
+	/* perf's sample lies between ours of the hits before and after it. */
+	uint64_t after, time, until;
 };
 
 /* Of a thread that has hits waiting, the oldest first. */
@@ -103,8 +104,12 @@ void pairing_add_hit(struct pairing *pairing, const struct live_hit *hit)
 	struct pool *pool = pool_new(pairing->pool);
 	struct waiting *waiting = pool_alloc(pool, sizeof(*waiting));
 
-	*waiting = (struct waiting){ pool, NULL, truth_of(pairing, hit), hit->after, hit->until };
+	*waiting = (struct waiting){ .pool = pool,
+				     .truth = truth_of(pairing, hit),
+				     .time = hit->time,
+				     .until = hit->until };
 	if (queue) {
+		waiting->after = queue->last->time;
 		queue->last->until = MIN(queue->last->until, hit->time);
 		queue->last = queue->last->next = waiting;
 		return;

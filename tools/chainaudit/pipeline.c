@@ -190,7 +190,7 @@ static size_t choose_ring(struct pipeline *p)
 	const struct cpus *cpus = cpus_online(p->pool);
 	const size_t sample =
 		SAMPLE_SIZE + (p->request->dump_size ?: kernel_max_stack() * sizeof(uint64_t));
-	size_t ring = ring_size_for_threads(cpus ? cpus->count : 1, sample);
+	size_t ring = ring_size_for_threads(cpus ? cpus->count : 1, MAX(sample, USUAL_DUMP / 2));
 
 	while (ring > PERF_RING && !self_can_lock_rings(2 * ring))
 		ring /= 2;

@@ -21,6 +21,9 @@ static const struct {
 	const char *word, *remedy;
 } ways_around[] = {
 	{ "frame.marked-inlined", "use --no-inline" },
+	{ "+short-name", "use --no-inline" },
+	{ "+namesake", "use --no-inline" },
+	{ "+type-code", "give the function a longer name" },
 	{ "+after-call", "use --call-graph dwarf" },
 	{ "+context-value", "use --call-graph dwarf" },
 	{ "+dump-end", "make the dump hold the whole stack" },
@@ -28,6 +31,7 @@ static const struct {
 	{ "+second-program", "make the program itself the COMMAND, with no shell before it" },
 	{ "+no-eh-frame-hdr", "link with -Wl,--eh-frame-hdr" },
 	{ "+debug-frame", "rebuild with -fasynchronous-unwind-tables" },
+	{ "+debug-frame", "use --call-graph fp for code with frame pointers, such as Go's" },
 	{ "+shifted-code", "link with -fuse-ld=bfd" },
 	{ "+no-aranges", "rebuild with -gdwarf-aranges" },
 };
@@ -71,16 +75,17 @@ static const char *ordinary_key(struct pool *pool, const char *key)
 
 /*
  * An entry for some cases alone may owe its fault to what they do. So it explains a finding only
- * if it asks for something unusual that the finding has.
+ * if it asks for something unusual that the finding has. So does any entry if the @key is not
+ * @exact.
  */
 static bool explains(struct pool *pool, const struct fault *fault, const char *key,
-		     const char *line)
+		     const char *line, bool exact)
 {
 	const char *any_case =
 		key_has(key, "fp") ? "any.any.script.fp.any" : "any.any.script.dwarf.any";
 
 	return fault_describes(fault, key, line) &&
-	       (fault_has_case(fault, any_case) ||
+	       ((exact && fault_has_case(fault, any_case)) ||
 		!fault_describes(fault, ordinary_key(pool, key), ""));
 }
 
@@ -162,15 +167,22 @@ struct cause cause_of_finding(struct pool *pool, const struct remedies *remedies
 {
 	const struct faults *faults = &remedies->faults;
 	const struct term *kind = term_find(finding_kinds, split(pool, key, " ").items[0]);
+	/* Some entries know their fault only as a chain that does not match a pattern. */
+	const char *const keys[] = { key, pool_printf(pool, "frame.pattern%s",
+						      key + strlen(kind->name)) };
 
 	if (starts_with(key, HARNESS_KINDS))
 		return (struct cause){ UNSURE, .text = line };
-	for (const struct fault *f = faults->items; f < faults->items + faults->count; f++)
-		if (fault_applies(f, &remedies->platform) && explains(pool, f, key, line))
-			return (struct cause){ WRONG,
-					       .text = pool_printf(pool, "known fault %s: %s",
-								   f->id, f->symptom),
-					       .remedy = remedy_for(pool, remedies, f, key) };
+	for (size_t k = 0; k < ARRAY_SIZE(keys); k++)
+		for (const struct fault *f = faults->items; f < faults->items + faults->count; f++)
+			if (fault_applies(f, &remedies->platform) &&
+			    explains(pool, f, keys[k], line, !k))
+				return (struct cause){
+					WRONG,
+					.text = pool_printf(pool, "known fault %s: %s", f->id,
+							    f->symptom),
+					.remedy = remedy_for(pool, remedies, f, keys[k])
+				};
 	return (struct cause){ WRONG,
 			       .text = pool_printf(pool, "no known fault: %s", kind->meaning) };
 }

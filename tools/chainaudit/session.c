@@ -30,6 +30,8 @@ struct session {
 	struct pool *pool;
 	struct audit *audit;
 	struct cutter cutter;
+	/* The sample in hand, if it has a text. */
+	struct printed printed;
 	struct tracer *tracer;
 	struct live *live;
 	struct pipeline *pipeline;
@@ -166,35 +168,43 @@ static void show_progress(struct session *s)
 	s->next_progress = now() + PROGRESS_SECONDS / 4.0;
 }
 
-/* perf also sees the hits before the exec, and those that come while it is being stopped. */
-static void take_sample(struct session *s, const struct printed *printed)
+/*
+ * False if perf has been quicker than we, and the sample has to wait for its hit. perf also sees
+ * the hits before the exec, and those that come while it is being stopped.
+ */
+static bool take_sample(struct session *s)
 {
 	struct pool *pool = pool_new(NULL);
-	const struct sample header = printed_header(pool, printed);
+	const struct sample header = printed_header(pool, &s->printed);
+	int paired;
 
-	if (!header.has_time || header.time >= s->started) {
-		const int paired = pairing_add_sample(s->pairing, &header, printed);
-
-		s->nr_samples++;
-		if (paired < 0)
-			give_up_on_text(s, error_text());
-		s->nr_strays += !paired && (!s->ended || header.time < s->ended);
-	}
 	pool_free(pool);
+	if (header.has_time && (!s->started || header.time < s->started))
+		return true;
+	paired = pairing_add_sample(s->pairing, &header, &s->printed);
+	if (!paired && live_may_have_more(s->live, header.tid, header.time))
+		return false;
+	if (paired < 0)
+		give_up_on_text(s, error_text());
+	s->nr_samples++;
+	s->nr_strays += !paired && (!s->ended || header.time < s->ended);
+	return true;
 }
 
-static void read_text(struct session *s)
+static void read_text(struct session *s, bool has_more)
 {
 	char piece[TEXT_PIECE];
-	const ssize_t len = pipeline_read(s->pipeline, piece, sizeof(piece));
-	struct printed printed;
+	const ssize_t len = has_more ? pipeline_read(s->pipeline, piece, sizeof(piece)) : 0;
 
 	if (len > 0)
 		text_append(&s->cutter.text, piece, (size_t)len);
-	while (!s->unread && cutter_next(&s->cutter, len <= 0, &printed))
-		take_sample(s, &printed);
+	while (!s->unread &&
+	       (s->printed.text ||
+		cutter_next(&s->cutter, !pipeline_is_open(s->pipeline), &s->printed)) &&
+	       take_sample(s))
+		s->printed.text = NULL;
 	if (s->cutter.text.len > CHILD_OUTPUT_LIMIT)
-		give_up_on_text(s, "perf has printed a sample without an end");
+		give_up_on_text(s, "perf has printed too much that cannot be paired with a hit");
 }
 
 /* Waits for a moment at most, and serves all that is ready. */
@@ -222,8 +232,7 @@ static void serve(struct session *s)
 		give_up_on_text(s,
 				pool_printf(s->pool, "perf did nothing for %g s, and was stopped",
 					    time_limit(SILENCE_SECONDS)));
-	if (has_text)
-		read_text(s);
+	read_text(s, has_text);
 	show_progress(s);
 }
 

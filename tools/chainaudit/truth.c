@@ -3,10 +3,12 @@
 
 #include <inttypes.h>
 
+#include "binary/symbols.h"
 #include "callchain/frame_pointer.h"
+#include "request.h"
 
 /* The few instructions at a file's entry point need no CFI: nothing has called them. */
-#define ENTRY_CODE_SIZE 128
+#define ENTRY_CODE_SIZE 64
 
 const char *function_text(struct pool *pool, const struct pc *pc)
 {
@@ -29,8 +31,18 @@ static bool is_at_entry_point(const struct pc *pc)
 {
 	uint64_t address;
 
-	return pc_locate(pc, &address) && pc->object->header.e_entry &&
+	return pc->after_call && pc_locate(pc, &address) && pc->object->header.e_entry &&
 	       address - pc->object->header.e_entry < ENTRY_CODE_SIZE;
+}
+
+/* Each goroutine's stack ends in this function, though Go's CFI for x86 does not say so. */
+static bool ends_goroutine(const struct pc *pc)
+{
+	uint64_t address;
+	const struct symbol *symbol =
+		pc_locate(pc, &address) ? symbol_at(pc->object, address) : NULL;
+
+	return symbol && list_has(LIST("runtime.goexit", "runtime.goexit.abi0"), symbol->name);
 }
 
 /* A return address that no call has left shows a made-up stack, or CFI that has misled us. */
@@ -85,9 +97,13 @@ struct sure_stack sure_stack_of(struct pool *pool, const struct live_hit *hit)
 	struct sure_stack sure = { .stack = *all, .doubt.verdict = UNSURE };
 	size_t count = !!all->count;
 
-	while (count < all->count && all->pcs[count].object && can_be_caller(&all->pcs[count]))
+	while (count < all->count && all->pcs[count].object &&
+	       (all->pcs[count].address == all->pcs[count - 1].address ||
+		can_be_caller(&all->pcs[count])))
 		count++;
-	if (!count) {
+	if (count < all->count && ends_goroutine(&all->pcs[count])) {
+		count++;
+	} else if (!count) {
 		sure.doubt.text = "the kernel gave us neither registers nor a chain";
 	} else if (count < all->count && (all->pcs[count].object || !all->pcs[count].path)) {
 		sure.doubt.id = "no call";
@@ -110,7 +126,7 @@ static const char *tags_of(struct test *t, const struct route *route, const stru
 	struct history any = { 0 };
 	bool context_value = false;
 
-	for (size_t i = 0; i < stack->count && i < CHAIN_LIMIT; i++) {
+	for (size_t i = 0; i < stack->count && i < USUAL_MAX_STACK; i++) {
 		const struct history history = maps_history(hit->mappings, &stack->pcs[i]);
 
 		any.other_before |= history.other_before;
@@ -119,7 +135,8 @@ static const char *tags_of(struct test *t, const struct route *route, const stru
 	}
 	for (size_t i = 0; route->unwinder == FP && i < hit->fp.count; i++)
 		context_value |= hit->fp.pcs[i].address >= PERF_CONTEXT_MAX;
-	return pool_printf(t->pool, "%s%s%s%s", any.other_before ? " after-dlclose" : "",
+	return pool_printf(t->pool, "%s%s%s%s%s", hit->tid != hit->pid ? " threads" : "",
+			   any.other_before ? " after-dlclose" : "",
 			   any.other_before_exec ? " second-program" : "",
 			   any.lower_before_exec ? " after-exec" : "",
 			   context_value ? " context-value" : "");
@@ -145,29 +162,29 @@ static void add_entry(struct pool *pool, struct expected_stack *chain, const str
  * and it is wrong for code whose CFI does not mention its frame records, such as Go's. There, what
  * memory held at the hit says how the chain goes on.
  */
-static const struct expected_stack *with_records(struct pool *pool, const struct live_hit *hit,
-						 const struct expected_stack *predicted)
+static struct expected_stack *with_records(struct pool *pool, const struct live_hit *hit,
+					   const struct expected_stack *predicted)
 {
 	const struct stack *walked = &hit->fp;
 	struct expected_stack *chain = pool_copy(pool, predicted, sizeof(*predicted));
 	size_t agreed = 1, next = 1;
 
 	if (arch_host()->walk == WALK_LINK_FIRST || !predicted->stack.count || !walked->count)
-		return predicted;
+		return chain;
 	for (; agreed < predicted->stack.count; agreed++) {
 		const struct entry_rule *rule = &predicted->rules[agreed];
 
 		if (agreed == 1 && predicted->surplus > 0)
 			continue;
 		if (next == walked->count)
-			return predicted;
+			return chain;
 		if (!rule->stale &&
 		    predicted->stack.pcs[agreed].address != walked->pcs[next].address)
 			break;
 		next++;
 	}
 	if (next < walked->count && !hit->fp_is_in_memory)
-		return predicted;
+		return chain;
 	chain->stack.count = agreed;
 	chain->open_ended = false;
 	for (; next < walked->count; next++)
@@ -175,9 +192,9 @@ static const struct expected_stack *with_records(struct pool *pool, const struct
 	return chain;
 }
 
-const struct expected_stack *expected_of(struct test *t, const struct route *route,
-					 const struct live_hit *hit, const struct sure_stack *sure,
-					 struct expectation expect)
+struct expected_stack *expected_of(struct test *t, const struct route *route,
+				   const struct live_hit *hit, const struct sure_stack *sure,
+				   struct expectation expect)
 {
 	struct expected_stack *whole = pool_alloc(t->pool, sizeof(*whole));
 	const struct expected_stack *predicted;
@@ -189,10 +206,11 @@ const struct expected_stack *expected_of(struct test *t, const struct route *rou
 	*whole = (struct expected_stack){
 		.stack = { pcs, sure->stack.count, STACK_WHOLE },
 		.expect = expect,
-		.open_ended = !is_outermost(&pcs[sure->stack.count - 1]),
+		.open_ended = hit->stack.end != STACK_WHOLE || sure->stack.count < hit->stack.count,
 		.tags = tags_of(t, route, hit, &sure->stack),
 	};
+	if (route->unwinder == DWARF)
+		return whole;
 	predicted = predict_chain(t, route, whole, NULL);
-	return predicted && route->unwinder == FP ? with_records(t->pool, hit, predicted) :
-						    predicted;
+	return predicted ? with_records(t->pool, hit, predicted) : NULL;
 }

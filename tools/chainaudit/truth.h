@@ -17,9 +17,9 @@ struct sure_stack {
 
 struct sure_stack sure_stack_of(struct pool *pool, const struct live_hit *hit);
 /* What a chain by the @route must hold. NULL after failing the case @t. */
-const struct expected_stack *expected_of(struct test *t, const struct route *route,
-					 const struct live_hit *hit, const struct sure_stack *sure,
-					 struct expectation expect);
+struct expected_stack *expected_of(struct test *t, const struct route *route,
+				   const struct live_hit *hit, const struct sure_stack *sure,
+				   struct expectation expect);
 /* As in "leaf()", or "libfoo.so+0x1234" for code without a name. */
 const char *function_text(struct pool *pool, const struct pc *pc);
 
