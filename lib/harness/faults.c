@@ -92,11 +92,19 @@ static bool tags_match(const char *const *words, const char *key)
 	return true;
 }
 
+/* Release 0.2 had one finding for lost frames and the false ones in their place. */
+static bool names_replacement(const char *const *words, const char *key)
+{
+	return equal(*words, "frame.lost") && list_has(words, "+replaced") &&
+	       key_has(key, "frame.false");
+}
+
 static bool key_matches(const char *match, const char *key)
 {
 	struct pool *pool = pool_new(NULL);
-	const struct strings words = split(pool, match, FAULT_SEPARATORS);
-	const bool matches = key_has(key, words.items[0]) && tags_match(words.items + 1, key);
+	const char *const *words = split(pool, match, FAULT_SEPARATORS).items;
+	const bool matches = (key_has(key, *words) || names_replacement(words, key)) &&
+			     tags_match(words + 1, key);
 
 	pool_free(pool);
 	return matches;
@@ -124,6 +132,34 @@ static bool comes_before(const char *kind, const char *other)
 	       (!progress_at(kind) || !apart || !strncmp(kind, other, len));
 }
 
+/* Where perf has read no DWARF, it has made none of the mistakes that take one. */
+static bool is_lookup_behind(const char *key, const char *const *words)
+{
+	return key_has(key, "unread") && !list_has(words, "+unread") &&
+	       list_has(LIST("frame.line", "frame.inlined-lost", "frame.inlined-false",
+			     "frame.marked-inlined"),
+			*words);
+}
+
+bool fault_could_use(const struct fault *fault, const char *const *back_ends)
+{
+	struct pool *pool = pool_new(NULL);
+	bool any = fault->fails.count;
+
+	for (size_t i = 0; i < fault->matches.count; i++) {
+		const char *const *word =
+			split(pool, fault->matches.items[i], FAULT_SEPARATORS).items;
+		bool all = true;
+
+		for (; *word; word++)
+			all &= **word != '+' || !is_back_end(*word + 1) ||
+			       list_has(back_ends, *word + 1);
+		any |= all;
+	}
+	pool_free(pool);
+	return any;
+}
+
 bool fault_may_be_behind(const struct fault *fault, const char *key, bool same_tags)
 {
 	struct pool *pool = pool_new(NULL);
@@ -133,6 +169,9 @@ bool fault_may_be_behind(const struct fault *fault, const char *key, bool same_t
 	for (size_t i = 0; i < fault->matches.count; i++) {
 		const struct strings words = split(pool, fault->matches.items[i], FAULT_SEPARATORS);
 
+		behind |= is_lookup_behind(key, words.items) ||
+			  (!same_tags && key_has(key, "frame.lost") && key_has(key, "chain-ends") &&
+			   starts_with(words.items[0], "frame.") && !equal(words.items[0], kind));
 		behind |= comes_before(kind, words.items[0]) &&
 			  (!same_tags || tags_match(words.items + 1, key));
 	}
@@ -176,6 +215,15 @@ const struct fault *faults_find(const struct faults *faults, const struct platfo
 	for (const struct fault *f = faults->items; f < faults->items + faults->count; f++)
 		if (fault_has_case(f, name) && fault_applies(f, platform) &&
 		    fault_describes(f, key, line))
+			return f;
+	return NULL;
+}
+
+const struct fault *faults_only_in(const struct faults *faults, const char *name,
+				   const struct platform *one, const struct platform *other)
+{
+	for (const struct fault *f = faults->items; f < faults->items + faults->count; f++)
+		if (fault_has_case(f, name) && fault_applies(f, one) && !fault_applies(f, other))
 			return f;
 	return NULL;
 }

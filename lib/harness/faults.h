@@ -52,6 +52,12 @@ bool fault_is_new(const struct fault *fault, const struct platform *platform);
  * before a misplaced probe. With @same_tags, only if it has the tags that the entry asks for.
  */
 bool fault_may_be_behind(const struct fault *fault, const char *key, bool same_tags);
+/* False if every `match` wants a back end that is not among the @back_ends. */
+bool fault_could_use(const struct fault *fault, const char *const *back_ends);
+/* The first entry that has the case, and applies to @one platform but not to the @other; or NULL.
+ */
+const struct fault *faults_only_in(const struct faults *faults, const char *name,
+				   const struct platform *one, const struct platform *other);
 /* Sets the error that no entry has the @id. Returns -1. */
 int faults_lack(const struct faults *faults, const char *id);
 /* The first entry that applies, has the case and describes the finding; or NULL. */

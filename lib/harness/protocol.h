@@ -32,6 +32,8 @@ enum message {
 	MESSAGE_REMEDY = 'R',
 	/* The name of the need that it skipped for. */
 	MESSAGE_UNMET = 'U',
+	/* One of perf's back ends has made an answer that the case checked. */
+	MESSAGE_BACK_END = 'B',
 	/* The case is getting on, so its time limit starts again. */
 	MESSAGE_PROGRESS = 'G',
 	/* The case is over, and the next begins. */

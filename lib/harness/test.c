@@ -25,6 +25,24 @@ void test_send(struct test *t, enum message first, enum message rest, const char
 	} while (*line);
 }
 
+/* A case says each thing once, however many samples give it reason to. */
+static void say(struct test *t, enum message kind, const char *text)
+{
+	struct strings *said = &t->said;
+
+	if (list_has(said->items, text))
+		return;
+	strings_add(said, text);
+	test_send(t, kind, kind, text);
+}
+
+static void name_back_ends(struct test *t, struct pool *pool, const char *key)
+{
+	for (const char *const *tag = split(pool, key, " ").items; *tag; tag++)
+		if (is_back_end(*tag))
+			say(t, MESSAGE_BACK_END, term_find(finding_tags, *tag)->name);
+}
+
 /* A key is read even if the check holds, so that a mistyped one shows at once. */
 static PRINTF(4, 0) void conclude(struct test *t, bool ok, const char *key, const char *format,
 				  va_list args)
@@ -34,7 +52,9 @@ static PRINTF(4, 0) void conclude(struct test *t, bool ok, const char *key, cons
 	const char *normal = key_normalise(pool, key);
 
 	t->concluded = true;
-	if (!normal)
+	if (normal)
+		name_back_ends(t, pool, normal);
+	else
 		message = pool_printf(pool, "the test has a wrong key: %s\n%s", error_text(),
 				      message ?: "");
 	if (message) {
@@ -97,17 +117,6 @@ bool skip(struct test *t, const char *reason, const char *remedy)
 	fprintf(t->channel, "%c%s\n%c%s\n", MESSAGE_SKIP, reason, MESSAGE_REMEDY, remedy);
 	test_send(t, MESSAGE_UNMET, MESSAGE_UNMET, t->need);
 	return false;
-}
-
-/* A case says each thing once, however many samples give it reason to. */
-static void say(struct test *t, enum message kind, const char *text)
-{
-	struct strings *said = &t->said;
-
-	if (list_has(said->items, text))
-		return;
-	strings_add(said, text);
-	test_send(t, kind, kind, text);
 }
 
 void note(struct test *t, const char *format, ...)

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "run/answer.h"
 
+#include <fnmatch.h>
 #include <stdarg.h>
 
 #include "harness/tap.h"
@@ -39,9 +40,22 @@ static const struct planned *short_of_memory(const struct plan *plan)
 	return NULL;
 }
 
-static bool is_named(const struct planned *c, const struct rules *rules)
+/* Whether a filter selects this case and no other. */
+static bool is_named(const struct plan *plan, const struct planned *c, const struct rules *rules)
 {
-	return list_has(rules->options->filters.items, c->name);
+	for (const char *const *filter = rules->options->filters.items; filter && *filter;
+	     filter++) {
+		const char *glob = plan_glob(plan, *filter);
+		size_t count = 0;
+
+		if (!glob || fnmatch(glob, c->name, 0))
+			continue;
+		for (size_t i = 0; i < plan->count && count < 2; i++)
+			count += !fnmatch(glob, plan->cases[i].name, 0);
+		if (count == 1)
+			return true;
+	}
+	return false;
 }
 
 /* Why the case may have failed for no fault of perf or the kernel, or NULL. */
@@ -109,6 +123,7 @@ struct answer answer_for_fault(const struct plan *plan, const struct rules *rule
 {
 	/* The first stands whatever the other cases say, the second until one has run through. */
 	struct answer doubt = { GOOD, NULL }, unseen = cannot_tell(plan, "none of its cases ran");
+	const bool applies = fault_applies(fault, &rules->platform);
 	const struct planned *c = short_of_memory(plan);
 
 	if (c)
@@ -123,7 +138,8 @@ struct answer answer_for_fault(const struct plan *plan, const struct rules *rule
 			return (struct answer){ BAD, NULL };
 		if (error)
 			doubt = erred(plan, c, error);
-		else if (c->skip_reason && (is_named(c, rules) || list_has(USUAL_NEEDS, c->unmet)))
+		else if (c->skip_reason &&
+			 (is_named(plan, c, rules) || list_has(USUAL_NEEDS, c->unmet)))
 			doubt = skipped(plan, c);
 		else if (c->skip_reason)
 			unseen = unseen.value == GOOD ? unseen : skipped(plan, c);
@@ -131,6 +147,12 @@ struct answer answer_for_fault(const struct plan *plan, const struct rules *rule
 			doubt = hidden_by(plan, c, f);
 		else if ((f = cut_short_by(c, fault)))
 			unseen = unseen.value == GOOD ? unseen : hidden_by(plan, c, f);
+		else if (applies && !fault_could_use(fault, c->back_ends.items))
+			unseen = unseen.value == GOOD ?
+					 unseen :
+					 cannot_tell(plan,
+						     "%s does not use the back end that has it",
+						     c->name);
 		else
 			unseen.value = GOOD;
 	}
@@ -141,12 +163,16 @@ struct answer answer_for_fault(const struct plan *plan, const struct rules *rule
 	return doubt.value == GOOD ? unseen : doubt;
 }
 
-static struct answer answer_for_faults(const struct plan *plan, const struct rules *rules)
+/* For the entries that --fault names; with an @id, for those of that name. */
+static struct answer answer_for_faults(const struct plan *plan, const struct rules *rules,
+				       const char *id)
 {
 	struct answer all = { GOOD, NULL };
 
 	for (size_t i = 0; i < rules->wanted.count && all.value != BAD; i++) {
-		const struct answer one = answer_for_fault(plan, rules, &rules->wanted.items[i]);
+		const struct fault *fault = &rules->wanted.items[i];
+		const struct answer one =
+			!id || equal(id, fault->id) ? answer_for_fault(plan, rules, fault) : all;
 
 		if (one.value != GOOD)
 			all = one;
@@ -154,10 +180,24 @@ static struct answer answer_for_faults(const struct plan *plan, const struct rul
 	return all;
 }
 
-static bool has_failure(const struct planned *c)
+/* A known fault that the baseline's perf had too, perhaps behind one that this perf has not. */
+static bool was_hidden(const struct planned *c, const struct rules *rules, const struct finding *f)
+{
+	const struct earlier_case *earlier =
+		rules->baseline ? baseline_find(rules->baseline, c->name) : NULL;
+	struct platform then = rules->platform;
+
+	if (!earlier || !f->fault || rules->options->strict)
+		return false;
+	then.perf = earlier->perf;
+	return fault_applies(f->fault, &then) &&
+	       faults_only_in(&rules->faults, c->name, &then, &rules->platform);
+}
+
+static bool has_failure(const struct planned *c, const struct rules *rules)
 {
 	for (const struct finding *f = c->findings; f < c->findings + c->nr_findings; f++)
-		if (f->fails && !key_has(f->key, HARNESS_SKIPPED))
+		if (f->fails && !key_has(f->key, HARNESS_SKIPPED) && !was_hidden(c, rules, f))
 			return true;
 	return false;
 }
@@ -175,7 +215,7 @@ struct answer answer_for_run(const struct plan *plan, const struct rules *rules)
 	const struct planned *c = short_of_memory(plan);
 
 	if (rules->wanted.count)
-		return answer_for_faults(plan, rules);
+		return answer_for_faults(plan, rules, NULL);
 	if (c)
 		return erred(plan, c, find_kind(c, HARNESS_MEMORY)->line);
 	if (plan->stray_warning)
@@ -187,13 +227,19 @@ struct answer answer_for_run(const struct plan *plan, const struct rules *rules)
 
 		if (error)
 			doubt = erred(plan, c, error);
-		else if (has_failure(c) && !equal(c->unmet, "perf"))
+		else if (has_failure(c, rules) && !equal(c->unmet, "perf"))
 			return (struct answer){ BAD, NULL };
-		else if (c->skip_reason && (is_named(c, rules) || changing || c->verdict == FAILED))
+		else if (c->skip_reason &&
+			 (is_named(plan, c, rules) || changing || c->verdict == FAILED))
 			doubt = skipped(plan, c);
 		else if (c->skip_reason)
 			unseen = unseen.value == GOOD ? unseen : skipped(plan, c);
-		else if (c->verdict == KNOWN && !compared && is_named(c, rules))
+		else if (c->verdict == FAILED)
+			doubt = cannot_tell(
+				plan,
+				"%s has a known fault that another may have hidden in the baseline",
+				c->name);
+		else if (c->verdict == KNOWN && !compared && is_named(plan, c, rules))
 			doubt = excused(plan, c);
 		else if (c->verdict == KNOWN && !compared)
 			unseen = unseen.value == GOOD ? unseen : excused(plan, c);
@@ -211,13 +257,12 @@ void answers_print(const struct plan *plan, const struct rules *rules)
 	const struct faults *wanted = &rules->wanted;
 	const struct answer run = answer_for_run(plan, rules);
 
-	for (const struct fault *f = wanted->items; f < wanted->items + wanted->count; f++) {
-		const struct answer answer = answer_for_fault(plan, rules, f);
+	for (const char *const *id = rules->options->fault_ids.items; id && *id; id++) {
+		const struct answer answer = answer_for_faults(plan, rules, *id);
 		const bool unsure = answer.value == CANNOT_TELL;
 
-		tap_comment(stderr,
-			    pool_printf(plan->pool, "%s: %s%s%s", words[answer.value], f->id,
-					unsure ? ": " : "", unsure ? answer.why : ""));
+		tap_comment(stderr, pool_printf(plan->pool, "%s: %s%s%s", words[answer.value], *id,
+						unsure ? ": " : "", unsure ? answer.why : ""));
 	}
 	if (rules->options->bisect && !wanted->count && run.value == CANNOT_TELL)
 		tap_comment(stderr, pool_printf(plan->pool, "cannot tell: %s", run.why));

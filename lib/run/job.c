@@ -132,6 +132,8 @@ static void take_message(struct job *job, const char *line)
 		*(*line == MESSAGE_SKIP ? &c->skip_reason : &c->remedy) = pool_strdup(pool, text);
 	} else if (*line == MESSAGE_UNMET) {
 		c->unmet = pool_strdup(pool, text);
+	} else if (*line == MESSAGE_BACK_END) {
+		strings_add(&c->back_ends, pool_strdup(pool, text));
 	} else if (*line == MESSAGE_PROGRESS) {
 		job->deadline = now() + time_limit(CASE_SECONDS);
 	} else if (*line == MESSAGE_NO_EVENTS) {

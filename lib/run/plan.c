@@ -17,6 +17,7 @@ struct planned *plan_add(struct plan *plan, const char *program, const char *nam
 		.name = name,
 		.subject = subject,
 		.batch = batch,
+		.back_ends.pool = plan->pool,
 		.notes.pool = plan->pool,
 		.explanations.pool = plan->pool,
 	};

@@ -48,6 +48,8 @@ struct planned {
 	struct finding *findings;
 	size_t nr_findings;
 	struct text notes, explanations;
+	/* Those of perf's whose answers it checked. */
+	struct strings back_ends;
 	const char *skip_reason, *remedy;
 	/* The one of NEED_NAMES for want of which it skipped, if any. */
 	const char *unmet;

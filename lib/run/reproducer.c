@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "base/version.h"
 #include "base/scratch.h"
 #include "command/recipe.h"
 #include "harness/builds.h"
@@ -96,7 +97,8 @@ static const char *records_of(struct pool *pool, struct choice choice, const str
 	recipe_put(&text, "finding", LIST(choice.finding->line));
 	recipe_put(&text, "versions",
 		   LIST(on->perf ?: "unknown", on->stable ?: on->kernel, on->arch));
-	if (earlier && !earlier->skipped && !earlier->nr_keys && !equal(earlier->perf, on->perf))
+	if (earlier && !earlier->skipped && !earlier->nr_keys && earlier->perf && on->perf &&
+	    version_compare(earlier->perf, on->perf) < 0)
 		recipe_put(&text, "baseline", LIST(earlier->perf));
 	if (!fault)
 		return text.data;

@@ -157,16 +157,15 @@ static const char *doubt_of_fix(const struct plan *plan, const struct rules *rul
 				const struct planned *fixed, const struct finding *gone)
 {
 	const struct earlier_case *earlier = baseline_find(rules->baseline, fixed->name);
-	const struct faults *faults = &rules->faults;
 	struct platform then = rules->platform;
+	const struct fault *newer;
 
 	if (earlier->from_0_2 && earlier->excused && !gone->fault)
 		return "a change in the suite, which no longer lists that fault there";
 	then.perf = earlier->perf;
-	for (const struct fault *f = faults->items; f < faults->items + faults->count; f++)
-		if (fault_has_case(f, fixed->name) && fault_applies(f, &rules->platform) &&
-		    !fault_applies(f, &then))
-			return pool_printf(plan->pool, "%s, which is new in this perf", f->id);
+	newer = faults_only_in(&rules->faults, fixed->name, &rules->platform, &then);
+	if (newer)
+		return pool_printf(plan->pool, "%s, which is new in this perf", newer->id);
 	for (const struct planned *c = plan->cases; c < plan->cases + plan->count; c++)
 		for (const struct finding *f = c->findings; f < c->findings + c->nr_findings; f++)
 			if (f->fails && !key_has(f->key, HARNESS_SKIPPED) &&
@@ -284,33 +283,6 @@ static void say_new_faults(const struct groups *seen, const struct platform *pla
 	}
 }
 
-static bool is_in_use(const struct strings *back_ends, const char *name, bool pinned)
-{
-	return pinned ? list_has(back_ends->items, name) :
-			back_ends->count && equal(back_ends->items[0], name);
-}
-
-/* False if every `match` of the entry wants a back end that this perf did not use. */
-static bool has_back_ends(struct pool *pool, const struct fault *fault,
-			  const struct perf_features *perf)
-{
-	bool any = fault->fails.count;
-
-	for (size_t i = 0; i < fault->matches.count; i++) {
-		const char *const *words =
-			split(pool, fault->matches.items[i], FAULT_SEPARATORS).items;
-		const bool pinned = list_has(words, "+pinned");
-		bool all = true;
-
-		for (const char *const *word = words; *word; word++)
-			all &= **word != '+' || !is_back_end(*word + 1) ||
-			       is_in_use(&perf->unwinders, *word + 1, pinned) ||
-			       is_in_use(&perf->line_sources, *word + 1, pinned);
-		any |= all;
-	}
-	return any;
-}
-
 /* Whether all the cases of the @fault ran, none shows it, and one has no failure at all. */
 static bool is_gone(const struct fault *fault, const struct plan *plan, const struct rules *rules)
 {
@@ -335,8 +307,7 @@ static void say_gone(struct pool *pool, const struct plan *plan, const struct ru
 	const struct faults *faults = &rules->others;
 
 	for (const struct fault *f = faults->items; f < faults->items + faults->count; f++)
-		if (fault_applies(f, &rules->platform) && has_back_ends(pool, f, rules->perf) &&
-		    is_gone(f, plan, rules))
+		if (fault_applies(f, &rules->platform) && is_gone(f, plan, rules))
 			say(pool, "perhaps fixed: %s: %.*s", f->id, (int)strcspn(f->symptom, "\n"),
 			    f->symptom);
 }

@@ -12,13 +12,21 @@
  * explains. An entry of another file may be a second account of the same fault, and does not count.
  */
 static const struct fault *wanted_fault(const struct rules *rules, const char *name,
-					const struct finding *finding, const struct fault *other)
+					const struct finding *finding)
 {
 	const struct platform any = { .arch = rules->platform.arch };
 	const struct fault *wanted =
 		faults_find(&rules->wanted, &any, name, finding->key, finding->line);
 
-	return wanted && other && equal(other->file, wanted->file) ? NULL : wanted;
+	for (size_t i = 0; wanted && i < rules->others.count; i++) {
+		const struct fault *other = &rules->others.items[i];
+
+		if (equal(other->file, wanted->file) && fault_has_case(other, name) &&
+		    fault_applies(other, &rules->platform) &&
+		    fault_describes(other, finding->key, finding->line))
+			return NULL;
+	}
+	return wanted;
 }
 
 /* How many findings have the @key; with @earlier, as far as that baseline can tell keys apart. */
@@ -67,7 +75,7 @@ void verdict_decide(struct planned *c, const struct rules *rules)
 	for (struct finding *f = c->findings; f < c->findings + c->nr_findings; f++) {
 		const struct fault *other =
 			faults_find(&rules->others, &rules->platform, c->name, f->key, f->line);
-		const struct fault *wanted = wanted_fault(rules, c->name, f, other);
+		const struct fault *wanted = wanted_fault(rules, c->name, f);
 
 		f->fault = wanted ?: other;
 		f->wanted = wanted;

@@ -187,6 +187,16 @@ entry() {
 	A=probe.refused B=probe.refused C=skip run -125 told "$@" miss
 	A=harness.control run -125 told "$@" miss
 	A=skip run -125 told "$@" miss specimen.told.A
+	entry line specimen.told 'frame.line +after-call'
+	entry no-dwarf specimen.told 'frame.line +unread'
+	entry short specimen.told 'frame.lost +chain-ends'
+	A='frame.line unread' run -125 told "$@" line
+	A='frame.lost chain-ends' run -0 told "$@" line
+	A='frame.lost chain-ends' run -125 "$BUILD/self/specimen" "$@" line specimen.told.A
+	entry libdw specimen.told 'frame.name +unwind-libdw'
+	A='frame.lost chain-ends unwind-libdw' B='frame.lost chain-ends unwind-libunwind' run -125 told "$@" libdw
+	has_line 'does not use the back end|in the way'
+	A='frame.line unread unwind-libdw' run -0 told "$@" libdw
 	run -125 told "$@" foreign
 	lacks_line '^# fixed'
 }

@@ -68,7 +68,13 @@ class Suite:
 def check_alone(suite: Suite, name: str, cases: list[str]) -> None:
     entry = name.split(".")[0]
     run = suite.run([name], "--fault", entry, *cases)
-    suite.report(f"{name}, alone, in {len(cases)} cases", {
+    repairs = [name]
+    # Only with the repair of a fault that is in the way can the suite tell.
+    while (way := re.search(r"^# cannot tell: .* in the way: (\S+)$", run.summary, re.M)) and \
+            way[1] in set(suite.repaired) - set(repairs) and not run.failed:
+        repairs.append(way[1])
+        run = suite.run(repairs, "--fault", entry, *cases)
+    suite.report(f"{' with '.join(repairs)}, alone, in {len(cases)} cases", {
         "it leaves failures in": run.failed,
         "it leaves skips in": [c for c in cases if c not in run.excuses and c not in run.failed],
         "--fault does not say fixed for": [] if f"# fixed: {entry}" in run.summary else [entry]})
