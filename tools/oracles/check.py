@@ -81,8 +81,10 @@ def main() -> int:
             tool(name)
         except Missing:
             parser.error(f"{name} is missing; run make setup check-oracles")
-    # Python's own heap would move when the kernel maps its page for uprobes.
-    os.environ.update(LC_ALL="C", PYTHONHASHSEED="0", PYTHONMALLOC="malloc", DEBUGINFOD_URLS="")
+    # Python's own heap would move when the kernel maps its page for uprobes. gdb starts
+    # programs through the shell.
+    os.environ.update(LC_ALL="C", PYTHONHASHSEED="0", PYTHONMALLOC="malloc", DEBUGINFOD_URLS="",
+                      SHELL="/bin/sh")
     totals: Counter[tuple[str, str]] = Counter()
     print(f"TAP version 13\n1..{len(entries)}")
     passed = [check(number, entry, options, totals) for number, entry in enumerate(entries, 1)]

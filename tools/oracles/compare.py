@@ -108,7 +108,7 @@ class Comparison:
         self.entries: dict[Line, set[int]] = defaultdict(set)
         declared: dict[str, set[tuple[int, str]]] = defaultdict(set)
         for function in self.dump.functions:
-            for name in {function.name, function.linkage_name} - {""}:
+            for name in sorted({function.name, function.linkage_name} - {""}):
                 self.named[name].append(function)
             if function.declared.number:
                 declared[function.declared.file].add((function.declared.number, function.name))

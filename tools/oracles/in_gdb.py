@@ -80,7 +80,7 @@ def resume() -> bool:
 
 def chains(questions: dict[str, Any]) -> list[tuple[int, object]]:
     for setting in ("set backtrace past-main on", "set backtrace past-entry on",
-                    "set startup-with-shell off", "set breakpoint always-inserted on",
+                    "set breakpoint always-inserted on",
                     "unset environment LINES", "unset environment COLUMNS",
                     "handle all nostop noprint pass", "set language c"):
         gdb.execute(setting)

@@ -62,7 +62,8 @@ Attributes = dict[str, str]
 # By the file that has the DIE, and its offset there.
 Dies = dict[tuple[Path, int], Attributes]
 
-DIE = re.compile(r"^0x(\w+):( +)DW_TAG_(subprogram|inlined_subroutine)\b.*\n((?: .*\n)*)", re.M)
+DIE = re.compile(r"^0x(\w+):( +)DW_TAG_(subprogram|inlined_subroutine|lexical_block)\b.*\n"
+                 r"((?: .*\n)*)", re.M)
 ATTRIBUTE = re.compile(r"DW_AT_(\w+)\t\((.*(?:\n +\[.*)*)\)$", re.M)
 ROW = re.compile(r'^file_names\[ *(\d+)\]:\n +name: "(.*)"|^0x(\w+) +(\d+) +\d+ +(\d+) (.*)', re.M)
 
@@ -191,9 +192,11 @@ class Dump:
         live: dict[int, list[Function] | None] = {}
         for (holder, _), own in dies.items():
             depth, inlined = int(own["depth"]), own["tag"] == "inlined_subroutine"
+            live = {outer: state for outer, state in live.items() if outer < depth}
+            if own["tag"] == "lexical_block":
+                continue
             ranges = ranges_of(own)
             entry = self.entry_of(own, ranges)
-            live = {outer: state for outer, state in live.items() if outer < depth}
             copies = live[depth] = None if entry is None or not self.is_code(entry) else (
                 live[max(live)] if inlined else [])
             known = inherit(dies, holder, common, own)
