@@ -102,7 +102,7 @@ static const char *const descriptions[][4] = {
 };
 
 static const char *const refusals[][2] = {
-	{ "format = 3\n", "file:1: format 3 is not known" },
+	{ "format = 4\n", "file:1: format 4 is not known" },
 	{ "[a]\narch = arm64\n", "file:2: 'arm64' is Debian's name" },
 	{ "cases = a\n", "file:1: cases comes before" },
 	{ "[X1]\nsymptom = s\ncases = a\n", "[X1] needs" },
