@@ -129,6 +129,7 @@ const struct term finding_tags[] = {
 
 	/* Which samples are shown. */
 	{ "new-task", "the task began after perf had attached", true, NULL },
+	{ "callers-file", "only a caller is in that file", true, NULL },
 	{ "filter-unsorted", "perf report filters by a key that it does not sort by", true, NULL },
 
 	/* Any finding. */

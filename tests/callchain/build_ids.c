@@ -12,8 +12,10 @@
  *file shows. The edition "bare" is the first without its symbols, and has the same build id.
  */
 #include <errno.h>
+#include <string.h>
 #include <unistd.h>
 
+#include "build_id.h"
 #include "probetest.h"
 
 struct run {
@@ -92,37 +94,32 @@ static void expect_first_chain(struct test *t, const struct run *r, const char *
 	expect_frames(t, &seen->route, frames, true, &seen->samples[0].chain);
 }
 
-static const char *build_id_of(struct test *t, const char *edition)
-{
-	const struct object *object = test_object(t, fixture_path(t, edition));
-	const unsigned char *bytes;
-	GElf_Addr address;
-	const int count = object ? dwfl_module_build_id(object->module, &bytes, &address) : 0;
-	struct text id = { .pool = t->pool };
-
-	for (int i = 0; i < count; i++)
-		text_printf(&id, "%02x", bytes[i]);
-	return text_string(&id);
-}
-
 /* "perf @args" prints the line "BUILD-ID PROGRAM". */
 static void expect_id_listed(struct test *t, const struct run *r, const char *const *args)
 {
-	const char *line = pool_printf(t->pool, "%s %s", build_id_of(t, "edition"), r->path);
+	const char *line = pool_printf(t->pool, "%s %s", build_id_of(t, r->path), r->path);
 
 	expect_view(t, r->recorded,
 		    &(struct view){ .args = args, .lines = LIST(line), .among_others = true });
 }
 
+/* The data are the edition. */
 static void listed(struct test *t)
 {
-	const struct run r = record_edition(t, "edition", NULL);
+	const struct run r = record_edition(t, t->data, NULL);
 
 	expect_id_listed(t, &r, LIST("buildid-list", "--with-hits"));
 	expect_id_listed(t, &r, LIST("buildid-cache", "--list"));
+}
+
+/* perf buildid-list -i PROGRAM. It refuses a file whose id is not of 20 bytes. */
+static void read_from_file(struct test *t)
+{
+	const struct run r = record_edition(t, "edition", NULL);
+
 	expect_view(t, r.recorded,
 		    &(struct view){ .args = LIST("buildid-list", "-i", r.path),
-				    .lines = LIST(build_id_of(t, "edition")) });
+				    .lines = LIST(build_id_of(t, r.path)) });
 }
 
 /* The data are further options of perf record. */
@@ -191,10 +188,41 @@ static void symbols_come_back(struct test *t)
 		expect_first_chain(t, &r, LIST("target", "left", "main"));
 }
 
+/* perf record -g -e PROBE two_inlines also keeps each file that only a caller is in, such as libc.
+ */
+static void callers_are_cached(struct test *t)
+{
+	const char *program = fixture_path(t, "two_inlines");
+	const struct workload workload = {
+		.probes = PROBES(test_probe_function(t, "target", program, "target", false)),
+		.argv = LIST(program),
+	};
+	struct route route = *t->route;
+	const struct observation *seen;
+	const struct outcome *list;
+
+	route.options = LIST("-g", "--no-bpf-event");
+	route.without = EXTRA_OPTIONS;
+	seen = must(t, !hide_kernel_symbols(t)) ? observe(t, &route, &workload) : NULL;
+	list = run_on_recording(t, seen, LIST("buildid-cache", "--list"));
+	for (size_t i = 0; list && i < seen->samples->chain.count; i++) {
+		const char *file = seen->samples->chain.frames[i].object;
+
+		if (file && *file == '/')
+			check_as(t, strstr(list->out, build_id_of(t, file)),
+				 "frame.report callers-file",
+				 "the build-id cache lacks %s, which a frame is in\n%s", file,
+				 list->out);
+	}
+}
+
 #define DWARF_CHAINS .in_build = "gcc-O0-nopie-dwarf4", .routes = "script.dwarf"
 
 const struct test_case cases[] = {
-	{ "listed", listed, DWARF_CHAINS },
+	{ "listed", listed, "edition", DWARF_CHAINS },
+	{ "of-file", read_from_file, DWARF_CHAINS },
+	{ "listed-md5", listed, "edition_other", DWARF_CHAINS },
+	{ "callers", callers_are_cached, .in_build = "gcc-O0", .routes = "script.fp" },
 	{ "deleted", deleted, DWARF_CHAINS },
 	{ "deleted-all", deleted, LIST("--buildid-all"), DWARF_CHAINS },
 	{ "rebuilt", rebuilt, DWARF_CHAINS },

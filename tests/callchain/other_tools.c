@@ -8,11 +8,14 @@
  *
  *	p:GROUP/touch relay:OFFSET name=$comm:string
  *
- * Where a command has PID or TID, relay starts it, and makes its calls while perf is attached.
+ * Where a command has -p or -t, relay starts it, puts its ids in for PID, PIDS and TID, and makes
+ *its calls while perf is attached.
  */
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "build_id.h"
 #include "probetest.h"
 #include "task_samples.h"
 
@@ -34,21 +37,26 @@ struct call {
 	const char *by;
 };
 
-static const struct probe *probe_touch(struct test *t)
+static const struct probe *probe_touch_as(struct test *t, const char *name)
 {
 	struct sites sites = { 0 };
 
 	if (!test_add_sites(t, &sites, fixture_path(t, "relay"), "touch"))
 		return NULL;
 	sites.items->arguments = "name=$comm:string";
-	return test_probe(t, "touch", &sites, false);
+	return test_probe(t, name, &sites, false);
+}
+
+static const struct probe *probe_touch(struct test *t)
+{
+	return probe_touch_as(t, "touch");
 }
 
 /* Runs "perf @command -e EVENT @options -- relay". */
 static const struct outcome *run_relay(struct test *t, const char *const *command,
 				       const char *const *options)
 {
-	const bool attach = list_has(options, "PID") || list_has(options, "TID");
+	const bool attach = list_has(options, "-p") || list_has(options, "-t");
 	const char *const *launcher = LIST(fixture_path(t, "relay"));
 	const struct probe *probe = probe_touch(t);
 	const struct perf *given = probe ? test_perf(t) : NULL;
@@ -100,6 +108,38 @@ static void counted(struct test *t)
 	lines = lines_with(t->pool, stat->err, t->group);
 	check_as(t, lines.count == 1 && strtoul(lines.items[0], NULL, 10) == hits, "sample.count",
 		 "perf stat does not count %zu hits\n%s", hits, stat->err);
+}
+
+/* perf stat -x ' ' -e EVENT -D -1 -- relay never turns the event on. */
+static void counted_never(struct test *t)
+{
+	const struct outcome *stat = run_relay(t, LIST("stat", "-x", " "), LIST("-D", "-1"));
+	const struct strings lines = lines_with(t->pool, stat ? stat->err : "", t->group);
+
+	if (stat && hits_in(t, stat->out, (struct selection){ 0 }).count)
+		check_as(t, lines.count == 1 && !strtoul(lines.items[0], NULL, 10), "sample.count",
+			 "perf stat counts while the event is off\n%s", stat->err);
+}
+
+/* perf stat -x ' ' -e EVENT -e 'GROUP:touch*' --filter FILTER: that holds for each event of the
+ * glob. */
+static void counted_by_glob(struct test *t)
+{
+	const struct call *call = t->data;
+	const char *glob = pool_printf(t->pool, "%s:touch*", t->group);
+	const struct outcome *stat =
+		probe_touch_as(t, "touch_too") ?
+			run_relay(t, LIST("stat", "-x", " "),
+				  LIST("-e", glob, "--filter", *call->options)) :
+			NULL;
+	const size_t hits = stat ? hits_in(t, stat->out, call->hits).count : 0;
+	const struct strings lines = lines_with(t->pool, hits ? stat->err : "", t->group);
+
+	if (hits && check_as(t, lines.count == 3, "sample.event",
+			     "perf stat shows %zu events, not 3\n%s", lines.count, stat->err))
+		for (size_t i = 1; i < lines.count; i++)
+			check_as(t, strtoul(lines.items[i], NULL, 10) == hits, "sample.count",
+				 "perf stat does not count %zu hits\n%s", hits, lines.items[i]);
 }
 
 static const struct outcome *trace_relay(struct test *t, const char *const *options)
@@ -236,6 +276,46 @@ static void recorded_with_filter(struct test *t)
 		expect_counts(t, report->out, &hits, "name");
 }
 
+/* perf record -k CLOCK_MONOTONIC -e EVENT relay; perf report -F sample,comm --time FROM,TO */
+static void reported_in_time(struct test *t)
+{
+	const struct observation *seen = record_relay(t, LIST("-k", "CLOCK_MONOTONIC"));
+	const struct selection of_thread = { "tid", THREAD_HIT };
+	const struct self_report hits =
+		seen ? hits_in(t, seen->output, of_thread) : (struct self_report){ 0 };
+	const struct outcome *report;
+	uint64_t from, to;
+
+	if (!hits.count)
+		return;
+	from = reported_number(hits.lines, "before");
+	to = reported_number(&hits.lines[hits.count - 1], "after");
+	report = run_on_recording(
+		t, seen,
+		LIST("report", "--stdio", "-q", "-F", "sample,comm", "--time",
+		     pool_printf(t->pool, "%" PRIu64 ".%09" PRIu64 ",%" PRIu64 ".%09" PRIu64,
+				 from / 1000000000, from % 1000000000, to / 1000000000,
+				 to % 1000000000)));
+	if (report)
+		expect_counts(t, report->out, &hits, "name");
+}
+
+/* perf record -p PID has the build id of the program that was there before it. */
+static void recorded_attached(struct test *t)
+{
+	const char *data = pool_printf(t->pool, "%s/perf.data", test_folder(t));
+	const char *path = real_path(t->pool, fixture_path(t, "relay"));
+	const char *line = pool_printf(t->pool, "%s %s", build_id_of(t, path), path);
+	const struct outcome *list =
+		run_relay(t, LIST("record", "--no-bpf-event", "-o", data), LIST("-p", "PID")) ?
+			run_perf(t, test_perf(t), LIST("buildid-list", "-i", data)) :
+			NULL;
+
+	if (perf_succeeded(t, list, "perf buildid-list"))
+		check_as(t, strstr(list->out, line), "frame.report",
+			 "perf buildid-list lacks %s\n%s", line, list->out);
+}
+
 static const struct {
 	const char *name;
 	void (*run)(struct test *t);
@@ -247,6 +327,11 @@ static const struct {
 	{ "stat.attached-thread",
 	  counted,
 	  { LIST("-t", "TID", "--no-inherit"), .hits = { "tid", FIRST_HIT } } },
+	{ "stat.attached-list", counted, { .options = LIST("-p", "PIDS") } },
+	{ "stat.disabled", counted_never, { .options = NULL } },
+	{ "stat.filter-of-glob",
+	  counted_by_glob,
+	  { LIST("name == \"thread\""), .hits = { "name", THREAD_HIT } } },
 	{ "stat.filter",
 	  counted,
 	  { LIST("--filter", "name == \"thread\""), .hits = { "name", THREAD_HIT } } },
@@ -262,6 +347,9 @@ static const struct {
 	  traced,
 	  { LIST("--filter", "name == \"thread\""), .hits = { "name", THREAD_HIT } } },
 
+	{ "record.attached", recorded_attached, { .options = NULL } },
+
+	{ "report.time", reported_in_time, { .options = NULL } },
 	{ "report.names", reported_by, { LIST("-F", "sample,comm"), .by = "name" } },
 	{ "report.threads", reported_by, { LIST("-F", "sample,pid"), .by = "tid" } },
 	{ "report.cpus", reported_by, { LIST("-F", "sample,cpu"), .by = "cpu" } },
