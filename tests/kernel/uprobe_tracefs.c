@@ -91,7 +91,7 @@ static const struct step refusals[] = {
 	{ .text = "p:GROUP/b FILE:0xa0(0x82)^q" },
 	{ .text = "p:GROUP/b FILE:0xa0^%leave" },
 	{ .text = "p:GROUP/b FILE:0xa0 ^@+q" },
-	{ .text = "p:GROUP/b FILE:0xa0 $stack:^symbol" },
+	{ .text = "p:GROUP/b FILE:0xa0 $stack:^symbol", .needs = FIXED_GUEST },
 	{ .text = "p:GROUP/b FILE:0xa0 ^$current" },
 	{ .text = "p:GROUP/b FILE:0xa0 ^this_cpu_read($stack)" },
 	{ "p:GROUP/b FILE:0xa0 $arg1", .refused = true },
