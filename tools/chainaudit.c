@@ -13,6 +13,7 @@
 #include "record/live.h"
 
 #define TRY_HELP "try 'chainaudit --help'"
+#define NAMES_IN_A_NOTE 8
 
 static const char usage[] =
 	"usage: chainaudit [OPTION...] FILE:FUNC -- COMMAND...\n"
@@ -106,6 +107,13 @@ static int add_locations(struct pool *pool, struct sites *sites, struct object *
 
 	if (!resolved)
 		return -1;
+	/* The kernel would put its breakpoint anywhere, and so change the instruction. */
+	if (resolved->point.form == POINT_OFFSET && resolved->point.number &&
+	    resolved->acceptance == MAY_REFUSE)
+		return error_set(
+			0,
+			"%s does not show that an instruction starts at %s in each copy of the function, and a probe inside one would damage the program; give a line, or an offset where a line or a row of the CFI starts",
+			object->path, point);
 	for (const struct location *at = resolved->locations;
 	     at < resolved->locations + resolved->count; at++)
 		if (at->count && (at->required || resolved->acceptance == MAY_REFUSE) &&
@@ -114,7 +122,33 @@ static int add_locations(struct pool *pool, struct sites *sites, struct object *
 	return sites->count ? 0 : error_set(0, "%s has no code at %s", object->path, point);
 }
 
-static int add_glob(struct pool *pool, struct sites *sites, struct object *object, const char *glob)
+/* No hit there could be judged. The C runtime has such functions in every file. */
+static void drop_without_cfi(struct sites *sites, struct object *object, struct strings *notes)
+{
+	struct pool *pool = notes->pool;
+	struct text names = { .pool = pool };
+	size_t kept = 0;
+
+	for (size_t i = 0; i < sites->count; i++) {
+		struct cfi_row row;
+		uint64_t address;
+
+		if (object_address_of(object, sites->items[i].offset, &address) ||
+		    cfi_row_at(object, address, &row))
+			sites->items[kept++] = sites->items[i];
+		else if (i - kept < NAMES_IN_A_NOTE)
+			text_printf(&names, " %s", address_text(pool, object, address));
+	}
+	if (kept < sites->count)
+		strings_add(notes,
+			    pool_printf(pool, "the glob leaves out %s without CFI:%s%s",
+					counted(pool, sites->count - kept, "function"), names.data,
+					sites->count - kept > NAMES_IN_A_NOTE ? " ..." : ""));
+	sites->count = kept;
+}
+
+static int add_glob(struct pool *pool, struct sites *sites, struct object *object, const char *glob,
+		    struct strings *notes)
 {
 	const struct strings names =
 		enumerate_functions(pool, object, (struct function_filter){ .glob = glob });
@@ -122,11 +156,14 @@ static int add_glob(struct pool *pool, struct sites *sites, struct object *objec
 	/* Some of them cannot be probed, such as an IFUNC. */
 	for (size_t i = 0; i < names.count; i++)
 		entries_find(pool, sites, object, names.items[i], true);
-	return sites->count ? 0 : error_set(0, "%s has no function like %s", object->path, glob);
+	drop_without_cfi(sites, object, notes);
+	return sites->count ? 0 :
+			      error_set(0, "%s has no function like %s%s", object->path, glob,
+					notes->count ? " that has CFI" : "");
 }
 
 static int find_sites(struct pool *pool, struct sites *sites, struct object *object,
-		      const char *name)
+		      const char *name, struct strings *notes)
 {
 	struct probe_point point;
 
@@ -135,7 +172,7 @@ static int find_sites(struct pool *pool, struct sites *sites, struct object *obj
 	if (functions_named(pool, object, name, NULL).count)
 		return entries_find(pool, sites, object, name, true);
 	if (point_parse(pool, name, &point))
-		return strpbrk(name, "*?[") ? add_glob(pool, sites, object, name) : -1;
+		return strpbrk(name, "*?[") ? add_glob(pool, sites, object, name, notes) : -1;
 	if (point.form == POINT_RETURN)
 		return error_set(0, "a return probe changes the stack; probe the function's entry");
 	return point.form == POINT_ENTRY ? entries_find(pool, sites, object, name, true) :
@@ -147,7 +184,8 @@ static int run(struct pool *pool, int argc, char **argv)
 	struct objects objects = { .pool = pool };
 	struct request request = { 0 };
 	struct sites sites = { 0 };
-	const struct audit *audit;
+	struct strings notes = { .pool = pool };
+	struct audit *audit;
 	struct object *object;
 	const char *name;
 	int status = read_request(&request, argc, argv);
@@ -155,11 +193,12 @@ static int run(struct pool *pool, int argc, char **argv)
 	if (status)
 		return status < 0 ? -1 : tap_flush();
 	object = entries_file(&objects, "the probe", request.point, &name);
-	if (!object || find_sites(pool, &sites, object, name))
+	if (!object || find_sites(pool, &sites, object, name, &notes))
 		return -1;
 	audit = session_run(pool, &request, &objects, object, &sites);
 	if (!audit)
 		return -1;
+	strings_extend(&audit->notes, notes.items);
 	status = report(&request, audit);
 	return tap_flush() ?: status;
 }

@@ -134,6 +134,52 @@ nothing_is_left() {
 	done
 }
 
+@test "an offset is refused unless the file shows that an instruction starts there" {
+	need_uprobes
+	[ "$(uname -m)" = x86_64 ] || skip "the offsets are for x86-64"
+	build "$TMP/plain" -fcf-protection=none
+	# push %rbp has one byte, and mov %rsp,%rbp three.
+	run -2 audit "$TMP/plain:target+2" -- touch "$TMP/ran"
+	has_line 'does not show that an instruction starts at target\+2'
+	run -2 "$BUILD/tools/framecheck" --probe "$TMP/plain:target+2" target -- touch "$TMP/ran"
+	has_line 'no function called target\+2'
+	[ ! -e "$TMP/ran" ]
+	run -0 audit --whole "$TMP/plain:target+4" -- "$TMP/plain" repeat 1
+}
+
+@test "a glob leaves out functions without CFI, and says so" {
+	need_uprobes
+	run -0 audit --call-graph fp "$SHAPES:[fr][ra][ar]*" -- "$SHAPES" repeat 1
+	has_line 'the glob leaves out 1 function without CFI: frame_dummy'
+	has_line '^# summary: 1 hit on 1 path'
+	run -2 audit "$SHAPES:frame_d*" -- true
+	has_line 'no function like .* that has CFI'
+}
+
+@test "without a hit, nothing is said of what a process that is left may call" {
+	need_uprobes
+	mkfifo "$TMP/gate"
+	run -2 audit "$SHAPES:target" -- sh -c '(read -r _ <"$1"; "$0" repeat 1) >&- 2>&- 3>&- &' \
+		"$SHAPES" "$TMP/gate"
+	echo >"$TMP/gate"
+	has_line 'never hit during the recording; the command left processes running'
+	lacks_line 'did not call'
+}
+
+@test "a probe before the frame record gets a later place, or flags if there is none" {
+	need_uprobes
+	[ "$(uname -m)" = x86_64 ] || skip "elsewhere the link register has the caller"
+	SHAPES=$TMP/special
+	build "$SHAPES" -fpatchable-function-entry=2 -fcf-protection=none
+	run -0 shape 'large 70000' --call-graph fp
+	has_line 'remedy: probe target\+6, which is after its prologue'
+	run -0 audit --call-graph fp "$SHAPES:target+6" -- "$SHAPES" large 70000
+	lacks_line 'limit: (target|special)'
+	build "$SHAPES" -O1 -momit-leaf-frame-pointer
+	run -0 shape 'large 70000' --call-graph fp
+	has_line 'remedy: rebuild it with -O0 -fno-omit-frame-pointer'
+}
+
 @test "threads that block all signals, forks, an exec by a thread, and a handler lose no hit" {
 	need_uprobes
 	while read -r name n hits; do
@@ -350,6 +396,9 @@ known_fault() {
 
 @test "known fault of the libdw source of lines: addr2line" {
 	known_fault 'run perf config addr2line.style=addr2line' -fPIE -pie
+	has_line 'remedy: use --no-inline; .*=addr2line \(which can bring in .*namesake-unmarked'
+	has_line 'earlier than 7.3 \(which can bring in'
+	run -0 shape 'repeat 1' --whole --no-inline
 	perf config addr2line.style=addr2line
 	run -0 shape 'repeat 1' --whole
 }
@@ -410,6 +459,55 @@ known_fault() {
 	[ "$status" != 0 ] || skip "this perf has no such fault, or libc never lay lower before"
 	has_line 'remedy: .*make the program itself the COMMAND'
 	SHAPES=$TMP/special run -0 shape 'repeat 1' --whole
+}
+
+@test "a lost inlined frame that no known fault explains: --no-inline" {
+	need_uprobes
+	damage '/ inlined\+/d'
+	run -1 shape 'repeat 1'
+	has_line 'wrong: no known fault'
+	has_line 'remedy: use --no-inline$'
+	run -0 shape 'repeat 1' --whole --no-inline
+}
+
+@test "known fault of C++ functions that are inlined without a linkage name: --no-inline" {
+	need_uprobes
+	command -v g++ || skip "needs g++"
+	cat >"$TMP/x.cc" <<-'EOF'
+		#define KEEP asm volatile("")
+		extern "C" __attribute__((noipa)) int target() { return 1; }
+		template <class F> __attribute__((noinline)) void call(F f) { f(); KEEP; }
+		int early = target() + 1;
+		int main() { call([] { target(); KEEP; }); }
+	EOF
+	SHAPES=$TMP/x
+	g++ -O2 -g -fPIE -pie "$TMP/x.cc" -o "$SHAPES"
+	run shape none
+	[ "$status" != 0 ] || skip "this perf has no such fault"
+	has_line '2 paths, 2 hits: wrong: known fault (addr2line-names-host|libdw-lines-final)'
+	lacks_line 'no known fault|fault addr2line-omits|none is known'
+	run -0 shape none --whole --no-inline
+}
+
+@test "known fault after a program has run itself again at a higher address: another unwinder" {
+	need_uprobes
+	setarch -R true || skip "needs setarch -R"
+	# Without randomisation a program has its lowest address, and libc its highest.
+	cat >"$TMP/again.c" <<-'EOF'
+		#include <sys/personality.h>
+		#include <unistd.h>
+		int target(void) { return 0; }
+		int main(int argc, char **argv) {
+			personality(PER_LINUX);
+			return argc > 1 ? execl(*argv, *argv, NULL) : target();
+		}
+	EOF
+	gcc -fomit-frame-pointer -fPIE -pie "$TMP/again.c" -o "$TMP/again"
+	run setarch -R "${WITHOUT_DEBUG_FILES[@]}" "$AUDIT" "$TMP/again:target" -- "$TMP/again" first
+	[ "$status" != 0 ] || skip "this perf has no such fault"
+	has_line 'known fault stale-after-exec'
+	has_line 'remedy: .*libdw'
+	lacks_line 'no known fault'
 }
 
 @test "a difference in a file that is gone is not held against perf" {

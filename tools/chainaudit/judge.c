@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "judge.h"
 
+#include <dwarf.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,6 +10,7 @@
 
 #include "binary/scopes.h"
 #include "binary/symbols.h"
+#include "callchain/addr2line.h"
 #include "callchain/check.h"
 #include "mode_limits.h"
 #include "remedies.h"
@@ -50,7 +52,7 @@ struct judge *judge_new(struct pool *pool, const struct request *request, struct
 		.pool = pool,
 		.request = request,
 		.perf = perf,
-		.remedies = remedies_load(pool, perf),
+		.remedies = remedies_load(pool, request, perf),
 		.route = *route_of(SCRIPT, request->dump_size ? DWARF : FP),
 		.model = { .objects = objects,
 			   .scratch = pool_printf(pool, "%s/cases", scratch),
@@ -148,12 +150,13 @@ static bool is_at(const struct frame *frame, const struct pc *pc)
 	return pc->address - frame->address <= 1 || pc->offset - frame->address <= 1;
 }
 
-static bool has_frame_at(const struct chain *seen, const struct pc *pc)
+static size_t frames_at(const struct chain *seen, const struct pc *pc)
 {
+	size_t count = 0;
+
 	for (size_t i = 0; i < seen->count; i++)
-		if (is_at(&seen->frames[i], pc))
-			return true;
-	return false;
+		count += is_at(&seen->frames[i], pc);
+	return count;
 }
 
 static bool shows_dwarf(const struct chain *seen)
@@ -194,6 +197,73 @@ static const char *name_tags(struct judge *judge, const struct stack *stack)
 			   type_code ? " type-code" : "", namesake ? " namesake" : "");
 }
 
+/* The languages whose DWARF names addr2line does not take for those of symbols. */
+static bool is_cxx_or_fortran(const struct object *object, uint64_t address)
+{
+	Dwarf_Addr bias;
+	Dwarf_Die *unit = dwfl_module_addrdie(object->module, address, &bias);
+
+	switch (unit ? dwarf_srclang(unit) : -1) {
+	case DW_LANG_C_plus_plus:
+	case DW_LANG_C_plus_plus_03:
+	case DW_LANG_C_plus_plus_11:
+	case DW_LANG_C_plus_plus_14:
+	case DW_LANG_Fortran90:
+	case DW_LANG_Fortran95:
+	case DW_LANG_Fortran03:
+	case DW_LANG_Fortran08:
+		return true;
+	default:
+		return false;
+	}
+}
+
+/* Whether addr2line has another name for the innermost inlined function, for want of a linkage
+ * name. */
+static bool addr2line_names_host(struct test *t, const struct pc *pc)
+{
+	struct chain chain = { 0 };
+	const struct scopes *scopes;
+	uint64_t address;
+
+	if (!pc_locate(pc, &address))
+		return false;
+	scopes = scopes_at(pc->object, address);
+	if (scopes->count < 2 || scopes->items->linkage_name ||
+	    !is_cxx_or_fortran(pc->object, address))
+		return false;
+	pc_symbolise(t->pool, pc, true, &chain);
+	return addr2line_omits(t, pc, chain.frames);
+}
+
+/* If perf has only one frame at such a place, it has not asked addr2line. */
+static void tag_named_hosts(struct test *t, const struct chain *seen,
+			    struct expected_stack *expected)
+{
+	for (size_t i = 0; i < expected->stack.count && i < USUAL_MAX_STACK; i++) {
+		const struct pc *pc = &expected->stack.pcs[i];
+		const size_t shown = frames_at(seen, pc);
+
+		if (!shown || !addr2line_names_host(t, pc))
+			continue;
+		if (shown > 1)
+			expected->tags = tagged(t, expected->tags, "host-named");
+		else
+			expected->no_dwarf_seen = true;
+	}
+}
+
+/* Whether the first frame that is lost follows one whose file lay lower before an exec. */
+static bool fails_in_moved_file(const struct live_hit *hit, const struct stack *stack,
+				const struct chain *seen)
+{
+	for (size_t i = 0; i < stack->count && i < USUAL_MAX_STACK; i++)
+		if (!frames_at(seen, &stack->pcs[i]))
+			return i &&
+			       maps_history(hit->mappings, &stack->pcs[i - 1]).lower_before_exec;
+	return false;
+}
+
 /* Leaves out what perf says is inlined at an entry that may be anything. */
 static struct chain judged_part(struct pool *pool, const struct chain *seen,
 				const struct expected_stack *expected)
@@ -231,6 +301,10 @@ static void compare(struct judge *judge, const struct live_hit *hit, const struc
 	part = judged_part(causes->pool, seen, expected);
 	expected->tags = tagged(t, expected->tags, name_tags(judge, &sure->stack));
 	expected->no_dwarf_seen = !shows_dwarf(seen);
+	if (!request->no_inline)
+		tag_named_hosts(t, seen, expected);
+	if (key_has(expected->tags, "after-exec") && fails_in_moved_file(hit, &sure->stack, seen))
+		expected->tags = tagged(t, expected->tags, "below-moved-file");
 	/* Without a byte of the stack, perf does not unwind at all. */
 	if (seen->count || !request->dump_size || hit->resident)
 		expect_chain(t, &judge->route, expected, &part);
@@ -242,7 +316,7 @@ static void compare(struct judge *judge, const struct live_hit *hit, const struc
 			add_dwarf_limits(causes, request, hit, sure);
 	} else {
 		in_doubt = false;
-		if (!has_frame_at(seen, &sure->stack.pcs[sure->stack.count - 1]))
+		if (!frames_at(seen, &sure->stack.pcs[sure->stack.count - 1]))
 			add_dwarf_limits(causes, request, hit, sure);
 	}
 	if (in_doubt && sure->doubt.text)

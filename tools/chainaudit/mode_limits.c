@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <sys/param.h>
 
+#include "binary/resolve.h"
 #include "record/unwind.h"
 
 /* A sample has at least this much besides its registers and its dump, and 65,535 bytes in all. */
@@ -183,6 +184,36 @@ static void add_fp_depth(struct causes *causes, const struct sure_stack *sure, s
 	causes_add(causes, cause);
 }
 
+/* How to get the caller of a function that is probed where it has no frame record; or NULL. */
+static const char *other_probe(struct pool *pool, const struct pc *top)
+{
+	const struct symbol *symbol;
+	struct cfi_row row;
+	uint64_t at;
+
+	if (!arch_host()->has_record || !pc_locate(top, &at))
+		return NULL;
+	symbol = symbol_at(top->object, at);
+	if (!symbol)
+		return NULL;
+	for (at = symbol->address; at < symbol->address + symbol->size &&
+				   cfi_row_at(top->object, at, &row) && row.end > at;
+	     at = row.end) {
+		const struct resolution *resolved;
+		const char *point;
+
+		if (!row.has_record)
+			continue;
+		point = pool_printf(pool, "%s+%" PRIu64, point_escape(pool, symbol->name),
+				    at - symbol->address);
+		resolved = resolve(pool, top->object, point);
+		return resolved && resolved->acceptance == MUST_ACCEPT ?
+			       pool_printf(pool, "probe %s, which is after its prologue", point) :
+			       "probe a line after its prologue";
+	}
+	return "rebuild it with -O0 -fno-omit-frame-pointer, since it makes no record later either";
+}
+
 /* The frame after @callee is not in the chain. @dwarf is that mode's remedy, or NULL. */
 static void blame_callee(struct causes *causes, const struct pc *callee, bool top,
 			 const char *dwarf)
@@ -196,7 +227,12 @@ static void blame_callee(struct causes *causes, const struct pc *callee, bool to
 	if (row.signal_frame || callee->signal_return) {
 		cause.text = "the kernel does not show the function that a signal has interrupted";
 	} else if (top && row.frameless) {
+		const char *probe = other_probe(pool, callee);
+
 		cause.id = "no frame yet";
+		cause.remedy = dwarf && probe ? pool_printf(pool, "%s; or %s", dwarf, probe) :
+			       dwarf	      ?:
+						probe;
 		cause.text = pool_printf(
 			pool, "%s has no frame record where it is probed, which hides its caller",
 			function_text(pool, callee));

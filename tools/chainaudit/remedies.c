@@ -16,19 +16,31 @@
 	"chain-ends several-lost replaced below-top below-library beside debug-file pie " \
 	"perf-script fp dwarf pinned"
 
+#define NO_INLINE "use --no-inline"
+#define WITHOUT_SHELL "if a shell starts it, make the program itself the COMMAND"
+
+/* The known faults that ordinary programs meet once perf uses this back end. */
+static const struct {
+	const char *back_end, *faults;
+} side_effects[] = {
+	{ "lines-addr2line",
+	  "physical-marked-inlined namesake-unmarked short-name-ends-answer addr2line-names-host addr2line-omits-inlined" },
+	{ "lines-llvm", "physical-marked-inlined namesake-unmarked llvm-dwz" },
+	{ "unwind-libunwind",
+	  "stale-after-exec libunwind-drops-chain debug-frame-unused debug-file-for-binary" },
+	{ "unwind-libdw", "libdw-load-address libdw-one-thread libdw-stale-after-exec" },
+};
+
 /* If a known fault needs this kind or tag, then this avoids it. */
 static const struct {
 	const char *word, *remedy;
 } ways_around[] = {
-	{ "frame.marked-inlined", "use --no-inline" },
-	{ "+short-name", "use --no-inline" },
-	{ "+namesake", "use --no-inline" },
 	{ "+type-code", "give the function a longer name" },
 	{ "+after-call", "use --call-graph dwarf" },
 	{ "+context-value", "use --call-graph dwarf" },
 	{ "+dump-end", "make the dump hold the whole stack" },
-	{ "+after-exec", "make the program itself the COMMAND, with no shell before it" },
-	{ "+second-program", "make the program itself the COMMAND, with no shell before it" },
+	{ "+after-exec", WITHOUT_SHELL },
+	{ "+second-program", WITHOUT_SHELL },
 	{ "+no-eh-frame-hdr", "link with -Wl,--eh-frame-hdr" },
 	{ "+debug-frame", "rebuild with -fasynchronous-unwind-tables" },
 	{ "+debug-frame", "use --call-graph fp for code with frame pointers, such as Go's" },
@@ -40,9 +52,11 @@ struct remedies {
 	struct faults faults;
 	struct platform platform;
 	const struct perf_features *perf;
+	bool no_inline;
 };
 
-struct remedies *remedies_load(struct pool *pool, const struct perf_features *perf)
+struct remedies *remedies_load(struct pool *pool, const struct request *request,
+			       const struct perf_features *perf)
 {
 	struct remedies *remedies = pool_alloc(pool, sizeof(*remedies));
 	struct utsname *names = pool_alloc(pool, sizeof(*names));
@@ -51,6 +65,7 @@ struct remedies *remedies_load(struct pool *pool, const struct perf_features *pe
 	uname(names);
 	remedies->faults.pool = pool;
 	remedies->perf = perf;
+	remedies->no_inline = request->no_inline;
 	remedies->platform = (struct platform){
 		perf->version, names->release, names->machine,
 		version_of_kernel(pool, names->release, names->version,
@@ -102,27 +117,54 @@ static bool needs(struct pool *pool, const struct fault *fault, const char *key,
 	return fault->matches.count;
 }
 
-static void add_setting(struct strings *ways, const struct perf_features *perf, const char *setting,
-			const char *tag)
+/* What to put after a remedy that leads to the @back_end. */
+static const char *warning_for(struct pool *pool, const struct remedies *remedies,
+			       const char *back_end)
 {
-	if (list_has(perf->built_in.items, tag) && list_has(perf->built_in.items, setting))
-		strings_add(ways, pool_printf(ways->pool, "run perf config %s=%s", setting,
-					      strchr(tag, '-') + 1));
+	const struct faults *faults = &remedies->faults;
+	struct text ids = { .pool = pool };
+
+	for (size_t i = 0; i < ARRAY_SIZE(side_effects); i++)
+		for (const struct fault *f = faults->items; f < faults->items + faults->count; f++)
+			if (equal(side_effects[i].back_end, back_end) &&
+			    key_has(side_effects[i].faults, f->id) &&
+			    fault_applies(f, &remedies->platform))
+				text_printf(&ids, "%s%s", ids.len ? ", " : "", f->id);
+	return ids.len ?
+		       pool_printf(pool, " (which can bring in other known faults: %s)", ids.data) :
+		       "";
 }
 
-static void add_settings(struct strings *ways, const struct perf_features *perf,
+/* False if this perf has no such choice. */
+static bool add_setting(struct strings *ways, const struct remedies *remedies, const char *setting,
+			const char *tag)
+{
+	const char *const *built_in = remedies->perf->built_in.items;
+
+	if (!list_has(built_in, tag) || !list_has(built_in, setting))
+		return false;
+	strings_add(ways,
+		    pool_printf(ways->pool, "run perf config %s=%s%s", setting,
+				strchr(tag, '-') + 1, warning_for(ways->pool, remedies, tag)));
+	return true;
+}
+
+static void add_settings(struct strings *ways, const struct remedies *remedies,
 			 const struct fault *fault, const char *key)
 {
 	struct pool *pool = ways->pool;
 
 	if (needs(pool, fault, key, "+unwind-libdw"))
-		add_setting(ways, perf, "unwind.style", "unwind-libunwind");
-	if (needs(pool, fault, key, "+unwind-libunwind"))
-		add_setting(ways, perf, "unwind.style", "unwind-libdw");
+		add_setting(ways, remedies, "unwind.style", "unwind-libunwind");
+	if (needs(pool, fault, key, "+unwind-libunwind") &&
+	    !add_setting(ways, remedies, "unwind.style", "unwind-libdw"))
+		strings_add(ways,
+			    pool_printf(pool, "use perf 7.2 or later with its libdw unwinder%s",
+					warning_for(pool, remedies, "unwind-libdw")));
 	if (needs(pool, fault, key, "+lines-libdw") || needs(pool, fault, key, "+lines-llvm"))
-		add_setting(ways, perf, "addr2line.style", "lines-addr2line");
+		add_setting(ways, remedies, "addr2line.style", "lines-addr2line");
 	if (needs(pool, fault, key, "+addr2line-too"))
-		add_setting(ways, perf, "addr2line.style", "lines-llvm");
+		add_setting(ways, remedies, "addr2line.style", "lines-llvm");
 }
 
 /* A version that lies past all the @ranges, or else before them. */
@@ -142,23 +184,39 @@ static void add_version(struct strings *ways, const char *what, const struct str
 					first));
 }
 
+static bool no_inline_avoids(const struct remedies *remedies, const char *key)
+{
+	return !remedies->no_inline &&
+	       (key_has(key, "frame.inlined-lost") || key_has(key, "frame.inlined-false") ||
+		key_has(key, "frame.marked-inlined") || key_has(key, "frame.unmarked"));
+}
+
 static const char *remedy_for(struct pool *pool, const struct remedies *remedies,
 			      const struct fault *fault, const char *key)
 {
 	const char *patch = suite_file(pool, pool_printf(pool, "repairs/%s.patch", fault->id));
 	struct strings ways = { .pool = pool };
 	struct text text = { .pool = pool };
+	size_t other_perfs;
 
-	add_settings(&ways, remedies->perf, fault, key);
+	if (no_inline_avoids(remedies, key) || needs(pool, fault, key, "+short-name") ||
+	    needs(pool, fault, key, "+host-named"))
+		strings_add(&ways, NO_INLINE);
+	add_settings(&ways, remedies, fault, key);
 	for (size_t i = 0; i < ARRAY_SIZE(ways_around); i++)
 		if (needs(pool, fault, key, ways_around[i].word))
 			strings_add(&ways, ways_around[i].remedy);
+	other_perfs = ways.count;
 	add_version(&ways, "perf", &fault->perf);
 	add_version(&ways, "kernel", &fault->kernel);
 	if (file_exists(patch))
 		strings_add(&ways, pool_printf(pool, "build perf 7.3 with %s", patch));
 	for (size_t i = 0; i < ways.count; i++)
-		text_printf(&text, "%s%s", i ? "; or " : "", ways.items[i]);
+		text_printf(
+			&text, "%s%s%s", i ? "; or " : "", ways.items[i],
+			i >= other_perfs && needs(pool, fault, key, "+unread") ?
+				" (which can bring in the known faults of a perf that reads that DWARF, such as physical-marked-inlined)" :
+				"");
 	return text.data;
 }
 
@@ -181,8 +239,12 @@ struct cause cause_of_finding(struct pool *pool, const struct remedies *remedies
 					WRONG,
 					.text = pool_printf(pool, "known fault %s: %s", f->id,
 							    f->symptom),
-					.remedy = remedy_for(pool, remedies, f, keys[k])
+					.remedy = remedy_for(pool, remedies, f, keys[k]),
+					/* --no-inline is no remedy if the fault spoils lines too.
+					 */
+					.need = key_has(key, "frame.line"),
 				};
 	return (struct cause){ WRONG,
-			       .text = pool_printf(pool, "no known fault: %s", kind->meaning) };
+			       .text = pool_printf(pool, "no known fault: %s", kind->meaning),
+			       .remedy = no_inline_avoids(remedies, key) ? NO_INLINE : NULL };
 }

@@ -202,6 +202,10 @@ static void print_summary(struct pool *pool, struct report *r)
 	if (r->nr_tallies > CAUSES_SHOWN)
 		tap_diagnose(stdout, pool_printf(pool, "and %zu more causes",
 						 r->nr_tallies - CAUSES_SHOWN));
+	if (audit->left_processes)
+		tap_diagnose(
+			stdout,
+			"the command left processes running, whose later hits were not compared");
 	for (size_t i = 0; i < audit->notes.count; i++)
 		tap_diagnose(stdout, audit->notes.items[i]);
 }
@@ -228,8 +232,11 @@ int report(const struct request *request, const struct audit *audit)
 	pool_free(pool);
 	if (!audit->paths.count)
 		fprintf(stderr,
-			"chainaudit: the probe was never hit: the command did not call %s\n",
-			request->point);
+			"chainaudit: the probe at %s was never hit during the recording%s\n",
+			request->point,
+			audit->left_processes ?
+				"; the command left processes running, so make it wait for them" :
+				"");
 	return !audit->paths.count ? CANNOT_TELL :
 	       r.failed		   ? PERF_IS_WRONG :
 	       r.unsure		   ? CANNOT_TELL :

@@ -146,10 +146,7 @@ static void follow_command(struct session *s)
 	close_recording(s);
 	s->deadline = now() + time_limit(SIGNAL_SECONDS);
 	tracer_detach(s->tracer);
-	if (left)
-		strings_add(
-			&s->audit->notes,
-			"the command left processes running, whose later hits were not compared");
+	s->audit->left_processes = left;
 }
 
 static void show_progress(struct session *s)
@@ -356,8 +353,8 @@ static int prepare(struct session *s, const struct request *request, struct obje
 	return s->live ? 0 : -1;
 }
 
-const struct audit *session_run(struct pool *pool, const struct request *request,
-				struct objects *objects, struct object *object, struct sites *sites)
+struct audit *session_run(struct pool *pool, const struct request *request, struct objects *objects,
+			  struct object *object, struct sites *sites)
 {
 	struct audit *audit = pool_alloc(pool, sizeof(*audit));
 	struct session s = { .pool = pool_new(NULL), .audit = audit };

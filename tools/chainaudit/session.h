@@ -16,11 +16,12 @@ struct audit {
 	struct strings notes;
 	/* Records were lost, by perf or by us, so no difference can be held against perf. */
 	bool lossy;
+	/* Some process of the command outlived the recording. */
+	bool left_processes;
 };
 
 /* Runs until the command has ended, and leaves no process, probe or file behind. */
-const struct audit *session_run(struct pool *pool, const struct request *request,
-				struct objects *objects, struct object *object,
-				struct sites *sites);
+struct audit *session_run(struct pool *pool, const struct request *request, struct objects *objects,
+			  struct object *object, struct sites *sites);
 
 #endif
