@@ -142,6 +142,22 @@ static void counted_by_glob(struct test *t)
 				 "perf stat does not count %zu hits\n%s", hits, lines.items[i]);
 }
 
+/* perf stat -I 1 prints "TIME COUNT EVENT". It may miss the last interval, but counts no hit twice.
+ */
+static void counted_by_interval(struct test *t)
+{
+	const struct outcome *stat = run_relay(t, LIST("stat", "-x", " "), LIST("-I", "1"));
+	const size_t hits = stat ? hits_in(t, stat->out, (struct selection){ 0 }).count : 0;
+	const struct strings lines = lines_with(t->pool, hits ? stat->err : "", t->group);
+	size_t sum = 0;
+
+	for (size_t i = 0; i < lines.count; i++)
+		sum += strtoul(split(t->pool, lines.items[i], " ").items[1] ?: "", NULL, 10);
+	if (hits)
+		check_as(t, sum <= hits, "sample.count",
+			 "perf stat's intervals have %zu of %zu hits\n%s", sum, hits, stat->err);
+}
+
 static const struct outcome *trace_relay(struct test *t, const char *const *options)
 {
 	return run_relay(t, LIST("trace", "--no-syscalls", "--sort-events"), options);
@@ -328,6 +344,7 @@ static const struct {
 	  counted,
 	  { LIST("-t", "TID", "--no-inherit"), .hits = { "tid", FIRST_HIT } } },
 	{ "stat.attached-list", counted, { .options = LIST("-p", "PIDS") } },
+	{ "stat.intervals", counted_by_interval, { .options = NULL } },
 	{ "stat.disabled", counted_never, { .options = NULL } },
 	{ "stat.filter-of-glob",
 	  counted_by_glob,
@@ -346,6 +363,11 @@ static const struct {
 	{ "trace.filter",
 	  traced,
 	  { LIST("--filter", "name == \"thread\""), .hits = { "name", THREAD_HIT } } },
+
+	{ "trace.two-filters",
+	  traced,
+	  { LIST("--filter", "name == \"thread\"", "--filter-pids", "1"),
+	    .hits = { "name", THREAD_HIT } } },
 
 	{ "record.attached", recorded_attached, { .options = NULL } },
 
