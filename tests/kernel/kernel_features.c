@@ -9,6 +9,7 @@
 #include "arch/arch.h"
 #include "base/file.h"
 #include "fixture/copy.h"
+#include "fixture/files.h"
 #include "kprobes.h"
 #include "record/entries.h"
 #include "record/tracefs.h"
@@ -150,7 +151,9 @@ int optimised_nop(struct test *t)
 	static int size;
 	struct sites sites = { 0 };
 	const struct probe *probe;
-	struct object *program;
+	struct object *program = NULL;
+	/* All events on one address must name the same semaphore, so this one has its own file. */
+	const char *copy = pool_printf(t->pool, "%s/nop10-trial", t->scratch);
 
 	if (size)
 		return size;
@@ -159,7 +162,8 @@ int optimised_nop(struct test *t)
 		return skip(t, "the kernel optimises no uprobes",
 			    "boot Linux 6.18 or later on x86-64");
 	/* A kernel that does not optimise the longer nop refuses it, for its prefix. */
-	program = private_object(t, "remote-nop10");
+	if (need_fixture(t, "remote-nop10") && test_copy(t, fixture_path(t, "remote-nop10"), copy))
+		program = test_object(t, copy);
 	if (!program ||
 	    !must(t, !sites_add_function(t->pool, &sites, program, "subject") &&
 			     (probe = probe_add(t->pool, t->group, "nop10", &sites, false))))
