@@ -124,8 +124,21 @@ const struct term finding_tags[] = {
 	{ "signal-differs", "another signal comes than without the probe", true, NULL },
 	{ "siginfo-differs", "a signal has another code or address than without the probe", true,
 	  NULL },
+	{ "program-dies", "the probed program dies, or never ends", true, NULL },
+	{ "stray-probe", "the code is changed in a task that is not probed", true, NULL },
 	{ "after-removal", "the probe has been removed", true, NULL },
 	{ "without-ibt", "the kernel was built without CONFIG_X86_KERNEL_IBT", true, NULL },
+
+	/* What a hit reports. */
+	{ "frame-twice", "the kernel's chain has one address twice in a row", true, NULL },
+	{ "first-frame-lost", "the kernel's chain lacks only its first frame", true, NULL },
+	{ "sign-lost", "a negative number is fetched as a positive one", true, NULL },
+	{ "string-unread", "a string that can be read is fetched as a fault", true, NULL },
+
+	/* Why the kernel must refuse. */
+	{ "event-enabled", "the event is enabled", true, NULL },
+	{ "name-prefix", "only the start of a name is given", true, NULL },
+	{ "register-write", "a BPF program writes to a register that ptrace guards", true, NULL },
 
 	/* Which samples are shown. */
 	{ "new-task", "the task began after perf had attached", true, NULL },

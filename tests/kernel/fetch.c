@@ -6,8 +6,10 @@
  *
  *	p:GROUP/EVENT fetched:OFFSET_OF_SUBJECT a0=+0(%di):s64 a1=+0(%di):u64 ...
  *	r:GROUP/EVENT fetched:OFFSET_OF_SUBJECT a0=+0($retval):s64 ...
- *	p:GROUP/EVENT probetest_kmod:kfix_fetch a0=+0($arg1):s64 ...	and with %return
+ *	p:GROUP/EVENT kfix_fetch a0=+0($arg1):s64 ...			and with %return
  *	f:GROUP/EVENT kfix_fetch a0=+0($arg1):s64 ...			and with %return
+ *	t:GROUP/EVENT kfix_fetch a0=+0($arg1):s64 ...
+ *	e:GROUP/EVENT probetest_kmod.kfix_fetch a0=+0($data):s64 ...
  *
  * Then `fetched` runs, or `cat /proc/probetest_kmod_subjects`, which calls
  * kfix_fetch(data, argv[0], -3, 4, -5, 6, -7, 8). The case KIND.GROUP checks the rows of its group.
@@ -18,16 +20,17 @@
  * at 112 to itself, at 120 to its own byte 56, and at 128 to the probed function.
  *
  * .kinds limits a row to some kinds of probe; KERNEL_ENTRY is a kprobe or an fprobe, and only the
- * first can fetch arguments from the stack. A row with .readme needs that text in tracefs's README.
+ * first can fetch arguments from the stack. TYPED is DATA with its type from BTF. The tracepoint
+ * has the first four arguments, and fixtures/module/events.h has its fields.
  */
+#include <ctype.h>
 #include <inttypes.h>
 #include <string.h>
 
 #include "../../fixtures/fetched.h"
 #include "fetch_hit.h"
+#include "kprobes.h"
 #include "probetest.h"
-
-static const char saved_arguments[] = "kernel return probes support: $retval, $arg<N>";
 
 static const struct fetch fetches[] = {
 	{ "integers", "+0(DATA):s64", .value = "-1311768467463790320" },
@@ -42,14 +45,16 @@ static const struct fetch fetches[] = {
 	{ "integers", "+14(DATA):s8", .value = "-18" },
 	{ "integers", "+14(DATA):u8", .value = "238" },
 	{ "integers", "+14(DATA):x8", .value = "0xee" },
-	{ "integers", "+15(DATA):char", .value = "'k'", .readme = " char," },
+	{ "integers", "+15(DATA):char", .value = "'k'", .needs = CHAR_TYPE },
 	{ "integers", "+0(DATA)", .value = "0xedcba98765432110" },
 	{ "constants", "\\0x8182838485868788:x64", .value = "0x8182838485868788" },
 	{ "constants", "\\0x8182838485868788:x32", .value = "0x85868788" },
 	{ "constants", "\\0x8182838485868788:s16", .value = "-30840" },
 	{ "constants", "\\0x8182838485868788:u8", .value = "136" },
 	{ "constants", "\\-5:s64", .value = "-5" },
-	{ "constants", "\\\"literal\"", .value = "\"literal\"", .kinds = IN_KERNEL },
+	{ "constants", "\\\"literal\"", .value = "\"literal\"", .kinds = WITH_ARGUMENTS },
+	{ "constants", "\\\"typed\":string", .value = "\"typed\"", .kinds = IN_KERNEL },
+	{ "constants", "\\+5:s64", .value = "5" },
 	{ "bit-fields", "+14(DATA):b3@1/8", .value = "7" },
 	{ "bit-fields", "+12(DATA):b7@4/16", .value = "92" },
 	{ "bit-fields", "+8(DATA):b13@9/32", .value = "1492" },
@@ -71,7 +76,15 @@ static const struct fetch fetches[] = {
 	{ "strings", "+56(DATA):ustring", .value = "\"in-place\"", .kinds = IN_USER },
 	{ "strings", "+0($arg2):ustring", .value = "\"cat\"", .kinds = KERNEL_ENTRY },
 	{ "strings", "$comm", .value = "\"fetched\"", .kinds = IN_USER },
-	{ "strings", "$comm", .value = "\"cat\"", .kinds = IN_KERNEL },
+	{ "strings", "$comm", .value = "\"cat\"", .kinds = WITH_ARGUMENTS },
+	{ "strings", "$COMM:string", .value = "\"cat\"", .kinds = IN_KERNEL },
+	{ "strings", "+0(+u0(+136(DATA))):ustring", .value = "\"cat\"", .kinds = IN_KERNEL },
+	{ "strings", "+u0(+136(DATA)):ustring[2]", .value = "{\"cat\",\"" SUBJECTS "\"}",
+	  .kinds = IN_KERNEL },
+	{ "strings", "+144(DATA):%pD", .value = "\"" MODULE_NAME "_subjects\"",
+	  .kinds = ON_FUNCTION, .needs = DENTRY_TYPES },
+	{ "strings", "+152(DATA):%pd", .value = "\"" MODULE_NAME "_subjects\"",
+	  .kinds = ON_FUNCTION, .needs = DENTRY_TYPES },
 	{ "memory", "+8(+112(+112(DATA))):s32", .value = "-305419896" },
 	{ "memory", "-44(+120(DATA)):s16", .value = "-4660" },
 	{ "memory", "+1(+0x10(+120(DATA))):u8", .value = "105" },
@@ -82,29 +95,103 @@ static const struct fetch fetches[] = {
 	{ "memory", "+u1($arg2):u8", .value = "97", .kinds = KERNEL_ENTRY },
 	{ "memory", "@ADDRESS:x64", .value = "0xedcba98765432110" },
 	{ "memory", "@+OFFSET:x64", .value = "0xedcba98765432110", .kinds = IN_USER },
-	{ "arguments", "$arg3:s64", .value = "-3", .kinds = KERNEL_ENTRY },
-	{ "arguments", "$arg4:s64", .value = "4", .kinds = KERNEL_ENTRY },
+	{ "memory", "@kfix_fetched+8:s32", .value = "-305419896", .kinds = IN_KERNEL,
+	  .needs = DATA_SYMBOLS },
+	{ "memory", "+0(@kfix_fetched+72):string", .value = "\"first\"", .kinds = IN_KERNEL,
+	  .needs = DATA_SYMBOLS },
+	{ "memory", "this_cpu_read(+160(DATA)):s64", .value = "-1234567", .kinds = WITH_ARGUMENTS,
+	  .needs = CURRENT },
+	{ "memory", "+0(this_cpu_ptr(+160(DATA))):s64", .value = "-1234567",
+	  .kinds = WITH_ARGUMENTS, .needs = CURRENT },
+	{ "memory", "this_cpu_read(@kfix_per_cpu):s64", .value = "-1234567",
+	  .kinds = WITH_ARGUMENTS, .needs = CURRENT | DATA_SYMBOLS },
+	{ "fields", "$u8:s64", .value = "238", .kinds = EPROBE },
+	{ "fields", "$s16:s64", .value = "-4660", .kinds = EPROBE },
+	{ "fields", "$u16:s64", .value = "60876", .kinds = EPROBE },
+	{ "fields", "$s32:s64", .value = "-305419896", .kinds = EPROBE },
+	{ "fields", "$u32:s64", .value = "3989547400", .kinds = EPROBE },
+	{ "fields", "$s64:s64", .value = "-1311768467463790320", .kinds = EPROBE },
+	/* Linux 6.12 still takes the first word of an array for its address. */
+	{ "fields", "+4($words):x32", .value = "0x80000001", .kinds = EPROBE,
+	  .needs = FIXED_GUEST },
+	{ "fields", "$fixed:string", .value = "\"in-place\"", .kinds = EPROBE },
+	{ "fields", "$dynamic:string", .value = "\"first\"", .kinds = EPROBE },
+	{ "signed-byte", "$s8:s64", .value = "-18", .kinds = EPROBE },
+	{ "string-pointer", "$pointer:string", .value = "\"the-last\"", .kinds = EPROBE },
+	{ "arguments", "$arg3:s64", .value = "-3", .kinds = KERNEL_ENTRY | TPROBE },
+	{ "arguments", "$arg4:s64", .value = "4", .kinds = KERNEL_ENTRY | TPROBE },
 	{ "arguments", "$arg5:s64", .value = "-5", .kinds = KERNEL_ENTRY },
 	{ "arguments", "$arg6:s64", .value = "6", .kinds = KERNEL_ENTRY },
 	{ "arguments", "$arg7:s64", .value = "-7", .kinds = KPROBE },
 	{ "arguments", "$arg8:s64", .value = "8", .kinds = KPROBE },
 	/* The kernel saves these at entry. Their order here is not that of the arguments. */
 	{ "arguments", "$arg3:s64", .value = "-3", .kinds = KERNEL_RETURN,
-	  .readme = saved_arguments },
+	  .needs = SAVED_ARGUMENTS },
 	{ "arguments", "$arg4:s64", .value = "4", .kinds = KERNEL_RETURN,
-	  .readme = saved_arguments },
+	  .needs = SAVED_ARGUMENTS },
 	{ "arguments", "$arg6:s64", .value = "6", .kinds = KERNEL_RETURN,
-	  .readme = saved_arguments },
+	  .needs = SAVED_ARGUMENTS },
 	{ "arguments", "$arg5:s64", .value = "-5", .kinds = KERNEL_RETURN,
-	  .readme = saved_arguments },
+	  .needs = SAVED_ARGUMENTS },
 	{ "arguments", "+8($arg1):s32", .value = "-305419896", .kinds = KERNEL_RETURN,
-	  .readme = saved_arguments },
+	  .needs = SAVED_ARGUMENTS },
 	{ "arguments", "$arg3:s8", .value = "-3", .kinds = KERNEL_RETURN,
-	  .readme = saved_arguments },
+	  .needs = SAVED_ARGUMENTS },
 	{ "symbols", "+128(DATA):symbol", .value = "kfix_fetch+0x0/*", .kinds = IN_KERNEL,
 	  .trace_only = true },
 	{ "symbols", "+128(DATA):symstr", .value = "\"kfix_fetch+0x0/*", .kinds = IN_KERNEL,
-	  .readme = "symstr" },
+	  .needs = SYMSTR_TYPE },
+	{ "symbols", "$stack0:symstr", .value = "\"subjects_show+*", .kinds = KERNEL_ENTRY,
+	  .needs = SYMSTR_TYPE | RETURN_ADDRESS_ON_STACK },
+	{ "symbols", "+0($stack):symstr", .value = "\"subjects_show+*", .kinds = KERNEL_ENTRY,
+	  .needs = SYMSTR_TYPE | RETURN_ADDRESS_ON_STACK },
+	{ "symbols", "$stack2:s64", .value = "8", .kinds = KERNEL_ENTRY,
+	  .needs = RETURN_ADDRESS_ON_STACK },
+	{ "symbols", "+0(+72(DATA)):string", .value = "\"first\"", .kinds = IN_KERNEL },
+	/* Without a type, an argument has that of its declaration. */
+	{ "btf", "a3", .value = "-3", .kinds = KERNEL_ENTRY | TPROBE, .needs = BTF },
+	{ "btf", "a4", .value = "4", .kinds = KERNEL_RETURN, .needs = BTF | SAVED_ARGUMENTS },
+	{ "btf", "TYPED->wide", .value = "-1311768467463790320", .kinds = WITH_ARGUMENTS,
+	  .needs = BTF },
+	{ "btf", "TYPED->word", .value = "-305419896", .kinds = WITH_ARGUMENTS, .needs = BTF },
+	{ "btf", "TYPED->word:x32", .value = "0xedcba988", .kinds = WITH_ARGUMENTS, .needs = BTF },
+	{ "btf", "TYPED->half", .value = "-4660", .kinds = WITH_ARGUMENTS, .needs = BTF },
+	{ "btf", "TYPED->byte", .value = "-18", .kinds = WITH_ARGUMENTS, .needs = BTF },
+	{ "btf", "TYPED->letter", .value = "107", .kinds = WITH_ARGUMENTS, .needs = BTF },
+	{ "btf", "TYPED->sign", .value = "-2", .kinds = WITH_ARGUMENTS, .needs = BTF },
+	{ "btf", "TYPED->self", .value = "0x*", .kinds = WITH_ARGUMENTS, .needs = BTF },
+	{ "btf", "TYPED->text:string", .value = "\"in-place\"", .kinds = WITH_ARGUMENTS,
+	  .needs = BTF },
+	{ "btf", "TYPED->middle:string", .value = "\"in-place\"", .kinds = WITH_ARGUMENTS,
+	  .needs = BTF },
+	{ "btf", "TYPED->inner.number", .value = "-77", .kinds = WITH_ARGUMENTS, .needs = BTF },
+	{ "btf", "TYPED->inner.outer->half", .value = "-4660", .kinds = WITH_ARGUMENTS,
+	  .needs = BTF },
+	{ "btf", "+8(TYPED->self):s32", .value = "-305419896", .kinds = WITH_ARGUMENTS,
+	  .needs = BTF },
+	/* Before 7.3.7, the kernel wrote past the end of such a field. */
+	{ "btf-bit-fields", "TYPED->low", .value = "5", .kinds = WITH_ARGUMENTS,
+	  .needs = BTF | FIXED_GUEST },
+	{ "btf-bit-fields", "TYPED->across", .value = "1234", .kinds = WITH_ARGUMENTS,
+	  .needs = BTF | FIXED_GUEST },
+	{ "btf-bit-fields", "TYPED->high", .value = "99", .kinds = WITH_ARGUMENTS,
+	  .needs = BTF | FIXED_GUEST },
+	{ "btf-bit-fields", "TYPED->plain", .value = "-9", .kinds = WITH_ARGUMENTS,
+	  .needs = BTF | FIXED_GUEST },
+	{ "casts", "(fetch_data)data->inner.number", .value = "-77", .kinds = EPROBE,
+	  .needs = BTF | CASTS },
+	{ "casts", "(fetch_data)(DATA)->half", .value = "-4660", .kinds = IN_KERNEL,
+	  .needs = BTF | CASTS },
+	{ "casts", "(fetch_data)+112(DATA)->word", .value = "-305419896", .kinds = IN_KERNEL,
+	  .needs = BTF | CASTS },
+	{ "casts", "(fetch_data,text)(TYPED->middle)->half", .value = "-4660", .kinds = IN_KERNEL,
+	  .needs = BTF | CASTS },
+	{ "casts", "(fetch_data,text)+120(DATA)->inner.outer->byte", .value = "-18",
+	  .kinds = IN_KERNEL, .needs = BTF | CASTS },
+	{ "casts", "$current->comm:string", .value = "\"cat\"", .kinds = WITH_ARGUMENTS,
+	  .needs = BTF | CURRENT },
+	{ "casts", "(task_struct)$current->comm:string", .value = "\"cat\"",
+	  .kinds = WITH_ARGUMENTS, .needs = BTF | CASTS | CURRENT },
 };
 
 struct variant {
@@ -112,10 +199,19 @@ struct variant {
 	const char *group;
 };
 
+static const char *key_of(const char *got, const char *expected)
+{
+	if (got && *expected == '-' && isdigit((unsigned char)*got))
+		return "kernel.value sign-lost";
+	if (got && *expected == '"' && (equal(got, "(fault)") || equal(got, "\"\"")))
+		return "kernel.value string-unread";
+	return "kernel.value";
+}
+
 static void check_value(struct test *t, const struct fetch *fetch, const char *source,
 			const char *got)
 {
-	check_as(t, got && wildcard_match(fetch->value, got), "kernel.value",
+	check_as(t, got && wildcard_match(fetch->value, got), key_of(got, fetch->value),
 		 "in the %s, %s is %.200s, not %.200s", source, fetch->argument, got ?: "missing",
 		 fetch->value);
 }
@@ -124,22 +220,25 @@ static void values(struct test *t)
 {
 	const struct variant *v = t->data;
 	const struct fetched_hit *hit = test_fetch(t, v->kind, fetches, ARRAY_SIZE(fetches));
+	unsigned int needs = 0;
 	bool any = false;
 
 	for (size_t i = 0; hit && i < ARRAY_SIZE(fetches); i++) {
 		const char *name = pool_printf(t->pool, "a%zu", i);
 
-		if (!equal(fetches[i].group, v->group) || !fetch_applies(t, &fetches[i], v->kind))
+		if (!equal(fetches[i].group, v->group))
+			continue;
+		needs |= fetches[i].needs;
+		if (!fetch_applies(t, &fetches[i], v->kind))
 			continue;
 		any = true;
 		check_value(t, &fetches[i], "trace", trace_value(t->pool, hit->trace_line, name));
-		if (!fetches[i].trace_only)
+		if (hit->sample.data && !fetches[i].trace_only)
 			check_value(t, &fetches[i], "sample",
 				    field_text(t->pool, &hit->sample, name));
 	}
 	if (hit && !any)
-		skip(t, "this kernel keeps no arguments for a return probe",
-		     "boot Linux 6.9 or later");
+		need_features(t, needs);
 }
 
 static void expect_in_trace(struct test *t, const struct fetched_hit *hit, const char *glob)
@@ -167,6 +266,12 @@ static void location(struct test *t)
 
 	if (!hit)
 		return;
+	if (kind & (TPROBE | EPROBE)) {
+		expect_in_trace(t, hit,
+				kind == TPROBE ? "*(__probestub_kfix_fetch+0x*" :
+						 "*(" MODULE_NAME ".kfix_fetch)*");
+		return;
+	}
 	if (kind & ON_RETURN) {
 		expect_in_sample(t, hit, "__probe_func", hit->function, padding);
 		expect_in_sample(t, hit, "__probe_ret_ip", hit->caller, 0);
@@ -207,6 +312,7 @@ void generate_cases(struct suite *suite)
 	} probes[] = {
 		{ "uprobe", UPROBE },	    { "uretprobe", URETPROBE }, { "kprobe", KPROBE },
 		{ "kretprobe", KRETPROBE }, { "fprobe", FPROBE },	{ "fretprobe", FRETPROBE },
+		{ "tprobe", TPROBE },	    { "eprobe", EPROBE },
 	};
 
 	for (size_t p = 0; p < ARRAY_SIZE(probes); p++) {

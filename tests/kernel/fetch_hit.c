@@ -9,7 +9,6 @@
 #include "command/probes.h"
 #include "kprobes.h"
 #include "placeholder.h"
-#include "record/tracefs.h"
 
 /* The function to probe, in the fixture `fetched` or in the module. */
 struct subject {
@@ -24,8 +23,7 @@ struct subject {
 
 bool fetch_applies(struct test *t, const struct fetch *fetch, enum probe_kind kind)
 {
-	return (!fetch->kinds || fetch->kinds & kind) &&
-	       (!fetch->readme || readme_has(t, fetch->readme));
+	return (!fetch->kinds || fetch->kinds & kind) && kernel_has(t, fetch->needs);
 }
 
 static void take_addresses(struct subject *s, const struct self_report *report)
@@ -63,17 +61,14 @@ static bool find_in_module(struct test *t, struct subject *s)
 	const struct fixture_module *module = test_module(t);
 	const struct self_report *report = module ? run_subjects(t) : NULL;
 
-	if (!report)
+	if (!report ||
+	    !need_features(t, (s->kind & (FPROBE | FRETPROBE) ? FPROBES : 0) |
+				      (s->kind & (KERNEL_ENTRY | TPROBE) ? ARGUMENTS : 0) |
+				      (s->kind == TPROBE ? TPROBES : 0) |
+				      (s->kind == EPROBE ? EPROBES : 0)))
 		return false;
-	if (s->kind & (FPROBE | FRETPROBE) && !readme_has(t, " f[:[<group>/]"))
-		return skip(t, "the kernel has no fprobe events",
-			    "boot one with CONFIG_FPROBE_EVENTS");
-	if (!(s->kind & ON_RETURN) && !readme_has(t, "$arg<N>"))
-		return skip(
-			t, "the kernel cannot fetch $argN",
-			"boot one that has CONFIG_HAVE_FUNCTION_ARG_ACCESS_API on this architecture");
 	s->argv = argv;
-	s->pointer = "$arg1";
+	s->pointer = s->kind == EPROBE ? "$data" : "$arg1";
 	s->hit.function = function_address(module, "kfix_fetch");
 	take_addresses(s, report);
 	return true;
@@ -85,55 +80,68 @@ static const char *argument_text(struct pool *pool, const struct subject *s, con
 
 	argument = fill_placeholder(pool, argument, "DATA",
 				    s->kind & ON_RETURN ? "$retval" : s->pointer);
+	argument = fill_placeholder(pool, argument, "TYPED",
+				    s->kind & ON_RETURN ? "$retval" :
+				    s->kind == EPROBE	? "(fetch_data)data" :
+							  "fetched");
 	argument = fill_placeholder(pool, argument, "ADDRESS",
 				    pool_printf(pool, "%#" PRIx64, s->data));
 	return fill_placeholder(pool, argument, "OFFSET", pool_printf(pool, "%#" PRIx64, offset));
 }
 
-static const struct probe *define(struct test *t, struct subject *s, const char *use,
-				  const char *arguments)
+static const struct probe *define(struct test *t, struct subject *s, const char *arguments)
 {
-	const char *name = pool_printf(t->pool, "%s%d", use, s->kind);
+	static int number;
+	const char *name = pool_printf(t->pool, "fetch%d", number++);
+	const struct probe *probe;
 
+	if (s->kind & IN_KERNEL)
+		return define_event(t,
+				    s->kind == EPROBE		   ? "e" :
+				    s->kind == TPROBE		   ? "t" :
+				    s->kind & (FPROBE | FRETPROBE) ? "f" :
+								     "p",
+				    name,
+				    pool_printf(t->pool, "%skfix_fetch%s %s",
+						s->kind == EPROBE ? MODULE_NAME "." : "",
+						s->kind & ON_RETURN ? "%return" : "", arguments));
 	s->site.arguments = arguments;
-	if (s->kind & IN_USER)
-		return probe_add(t->pool, t->group, name, &(struct sites){ &s->site, 1 },
-				 s->kind & ON_RETURN);
-	return kprobe_add(t->pool, t->group, name, s->kind & (FPROBE | FRETPROBE) ? "f" : "p",
-			  pool_printf(t->pool, "kfix_fetch%s %s",
-				      s->kind & ON_RETURN ? "%return" : "", arguments));
+	probe = probe_add(t->pool, t->group, name, &(struct sites){ &s->site, 1 },
+			  s->kind & ON_RETURN);
+	return must_as(t, probe, "kernel.refused") ? probe : NULL;
 }
 
-static bool run_once(struct test *t, struct subject *s, const char *arguments)
+static bool take_sample(struct test *t, struct subject *s, const struct probe *probe)
 {
-	const struct probe *sampled = define(t, s, "sampled", arguments);
-	const struct probe *traced = sampled ? define(t, s, "traced", arguments) : NULL;
-	const struct trace_instance *instance =
-		must_as(t, traced, "kernel.refused") ? test_instance(t, 0) : NULL;
-	const struct recording *got;
+	const struct recording *got = record(
+		t->pool, t->objects,
+		&(struct record_options){ .probes = PROBES(probe), .command.argv = s->argv });
+
+	if (!must(t, got) ||
+	    !must_as(t, !outcome_check(got->outcome, "under the probe, the program"),
+		     "kernel.changed") ||
+	    !check_as(t, got->count == 1, "kernel.count", "one call gives %zu samples", got->count))
+		return false;
+	s->hit.sample = (struct raw_sample){ event_format(t->pool, probe), got->hits->raw,
+					     got->hits->raw_size };
+	return must(t, s->hit.sample.format);
+}
+
+static bool take_line(struct test *t, struct subject *s, const struct probe *probe)
+{
+	const struct trace_instance *instance = test_instance(t, 0);
 	struct strings lines;
 
-	if (!instance)
-		return false;
-	/* One at a time: a function's second kretprobe takes the trampoline for its caller. */
-	got = record(
-		t->pool, t->objects,
-		&(struct record_options){ .probes = PROBES(sampled), .command.argv = s->argv });
-	if (!must(t, got) ||
-	    !must_as(t, !instance_enable(instance, traced, true), "kernel.refused") ||
+	if (!instance || !must_as(t, !instance_enable(instance, probe, true), "kernel.refused") ||
 	    !run_program(t, s->argv))
 		return false;
 	lines = instance_read(t->pool, instance);
-	if (!must(t, !instance_enable(instance, traced, false)) ||
-	    !must_as(t, !outcome_check(got->outcome, "under the probe, the program"),
-		     "kernel.changed") ||
-	    !check_as(t, got->count == 1 && lines.count == 1, "kernel.count",
-		      "one call gives %zu samples and %zu lines of trace", got->count, lines.count))
+	if (!must(t, !instance_enable(instance, probe, false)) ||
+	    !check_as(t, lines.count == 1, "kernel.count", "one call gives %zu lines of trace",
+		      lines.count))
 		return false;
 	s->hit.trace_line = lines.items[0];
-	s->hit.sample = (struct raw_sample){ event_format(t->pool, sampled), got->hits->raw,
-					     got->hits->raw_size };
-	return must(t, s->hit.sample.format);
+	return true;
 }
 
 const struct fetched_hit *test_fetch(struct test *t, enum probe_kind kind,
@@ -142,6 +150,7 @@ const struct fetched_hit *test_fetch(struct test *t, enum probe_kind kind,
 	const void **known = memo(t, "fetch %d %p %zu", kind, (const void *)fetches, count);
 	struct text arguments = { .pool = t->pool };
 	struct subject s = { .kind = kind };
+	const struct probe *probe;
 
 	if (*known || !(kind & IN_USER ? find_in_program : find_in_module)(t, &s))
 		return *known;
@@ -149,10 +158,8 @@ const struct fetched_hit *test_fetch(struct test *t, enum probe_kind kind,
 		if (fetch_applies(t, &fetches[i], kind))
 			text_printf(&arguments, " a%zu=%s", i,
 				    argument_text(t->pool, &s, fetches[i].argument));
-	if (run_once(t, &s, arguments.data))
+	probe = define(t, &s, text_string(&arguments));
+	if (probe && (kind == EPROBE || take_sample(t, &s, probe)) && take_line(t, &s, probe))
 		*known = pool_copy(t->pool, &s.hit, sizeof(s.hit));
-	else
-		/* The next case will define them again. */
-		tracefs_delete(t->group);
 	return *known;
 }

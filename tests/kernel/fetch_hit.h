@@ -4,6 +4,7 @@
 #define KERNEL_FETCH_HIT_H
 
 #include "command/command.h"
+#include "kernel_features.h"
 #include "raw_fields.h"
 #include "trace_instance.h"
 
@@ -14,9 +15,13 @@ enum probe_kind {
 	KRETPROBE = 1 << 3,
 	FPROBE = 1 << 4,
 	FRETPROBE = 1 << 5,
+	TPROBE = 1 << 6,
+	EPROBE = 1 << 7,
 
 	IN_USER = UPROBE | URETPROBE,
-	IN_KERNEL = KPROBE | KRETPROBE | FPROBE | FRETPROBE,
+	ON_FUNCTION = KPROBE | KRETPROBE | FPROBE | FRETPROBE,
+	WITH_ARGUMENTS = ON_FUNCTION | TPROBE,
+	IN_KERNEL = WITH_ARGUMENTS | EPROBE,
 	KERNEL_ENTRY = KPROBE | FPROBE,
 	KERNEL_RETURN = KRETPROBE | FRETPROBE,
 	ON_RETURN = URETPROBE | KRETPROBE | FRETPROBE,
@@ -30,8 +35,8 @@ struct fetch {
 	unsigned int kinds;
 	/* The ring holds it in another form. */
 	bool trace_only;
-	/* If not NULL, only kernels have it whose README in tracefs has this text. */
-	const char *readme;
+	/* The features of the kernel that it takes. */
+	unsigned int needs;
 };
 
 struct fetched_hit {
@@ -39,6 +44,7 @@ struct fetched_hit {
 	uint64_t function, caller;
 	/* The argument of fetch number N is called aN. */
 	const char *trace_line;
+	/* An eprobe gives none. */
 	struct raw_sample sample;
 };
 

@@ -16,6 +16,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "counts.h"
+#include "kernel_features.h"
 #include "kprobes.h"
 #include "probetest.h"
 #include "raw_fields.h"
@@ -23,9 +25,9 @@
 
 #define JUMP_OPCODE 0xe9
 
-static const char *const classes[] = { "conditional", "loop",	   "jump",	  "call",
-				       "return",      "flags",	   "relative",	  "plain",
-				       "fault",	      "optimised", "unoptimised", NULL };
+static const char *const classes[] = { "conditional", "loop",	  "jump",  "call",  "return",
+				       "flags",	      "relative", "plain", "fault", "optimised",
+				       "unoptimised", "refused",  NULL };
 static const char *const registers[] = { "ax",	"bx",  "cx",  "dx",  "si",  "di",  "r8",    "r9",
 					 "r10", "r11", "r12", "r13", "r14", "r15", "flags", NULL };
 
@@ -43,9 +45,21 @@ static bool is_in(const struct report_line *line, const char *class_name)
 	return starts_with(name, class_name) && name[strlen(class_name)] == '.';
 }
 
+/* Before Linux 7.2.8, a probe on it crashes the kernel. */
+static bool is_left_out(struct test *t, const struct report_line *line)
+{
+	return equal(reported(line, "name"), "call.prefixed") && !kernel_has(t, FIXED_GUEST);
+}
+
 static bool can_optimise(void)
 {
 	return file_number("/proc/sys/debug/kprobes-optimization") > 0;
+}
+
+static bool need_optimiser(struct test *t)
+{
+	return can_optimise() || skip(t, "the kernel does not optimise kprobes",
+				      "set debug.kprobes-optimization to 1");
 }
 
 /*
@@ -84,7 +98,7 @@ static bool set_probes(struct test *t, const struct fixture_module *module, stru
 		const bool on_return = is_in(line, "return");
 		const struct probe **probe = on_return ? &runs->returns : &runs->entries;
 
-		if (!function)
+		if (!function || is_in(line, "refused") || is_left_out(t, line))
 			continue;
 		*probe = kprobe_add(t->pool, t->group, on_return ? "returns" : "entries",
 				    on_return ? "r" : "p",
@@ -185,6 +199,17 @@ static void check_hits(struct test *t, const struct runs *runs, const struct rep
 		check_registers(t, line, &last);
 }
 
+/* Its FUNCTION+OFFSET, so many @bytes on. */
+static const char *place_of(struct test *t, const struct report_line *line, int bytes)
+{
+	const uint64_t site = reported_number(line, "site") + (uint64_t)bytes;
+	const struct loaded_symbol *function = module_symbol_at(test_module(t)->loaded, site);
+
+	return function ? pool_printf(t->pool, "%s+%" PRIu64, function->symbol->name,
+				      site - function->start) :
+			  "";
+}
+
 static void survives(struct test *t)
 {
 	const char *class_name = t->data;
@@ -198,17 +223,22 @@ static void survives(struct test *t)
 			strings_add(&names, reported(&runs->plain->lines[i], "name"));
 	if (!check_snippet_classes(t, names.items, classes))
 		return;
-	if (equal(class_name, "optimised") && !can_optimise()) {
-		skip(t, "the kernel does not optimise kprobes",
-		     "set debug.kprobes-optimization to 1");
+	if (equal(class_name, "optimised") && !need_optimiser(t))
 		return;
-	}
 	for (size_t i = 0; i < runs->plain->count; i++) {
 		const struct report_line *plain = &runs->plain->lines[i],
 					 *probed = &runs->probed->lines[i];
 
-		if (!is_in(plain, class_name))
+		if (!is_in(plain, class_name) || is_left_out(t, plain))
 			continue;
+		if (is_in(plain, "refused")) {
+			check_as(t,
+				 !kprobe_add(t->pool, t->group, "refused", "p",
+					     place_of(t, plain, 0)),
+				 "kernel.accepted", "the kernel takes a probe in %s",
+				 reported(plain, "name"));
+			continue;
+		}
 		if (is_in(plain, "optimised"))
 			check_as(t, reported_number(probed, "code") == JUMP_OPCODE, "kernel.memory",
 				 "the probe in %s does not become a jump", reported(plain, "name"));
@@ -216,6 +246,77 @@ static void survives(struct test *t)
 		compare(t, "a probe that has been removed", &runs->after->lines[i], plain, NULL);
 		check_hits(t, runs, plain);
 	}
+}
+
+/* Waits until the first byte at the site of line @index is, or is not, a jump. */
+static const struct self_report *await_jump(struct test *t, size_t index, bool jump)
+{
+	const double deadline = now() + time_limit(CHILD_SECONDS);
+	const struct self_report *report;
+
+	while ((report = run_subjects(t)) && now() < deadline &&
+	       (reported_number(&report->lines[index], "code") == JUMP_OPCODE) != jump)
+		sched_yield();
+	return report && check_as(t,
+				  (reported_number(&report->lines[index], "code") == JUMP_OPCODE) ==
+					  jump,
+				  "kernel.memory", "the probe %s a jump",
+				  jump ? "does not become" : "stays") ?
+		       report :
+		       NULL;
+}
+
+/* One run gives each of the @probes that is enabled a hit for each run of the snippet. */
+static bool expect_run(struct test *t, const struct self_report *plain, size_t index,
+		       const struct counted_kprobe *probes, const char *when)
+{
+	const uint64_t before[] = { counter_read(probes[0].fd),
+				    probes[1].pool ? counter_read(probes[1].fd) : 0 };
+	const struct self_report *probed = run_subjects(t);
+	bool ok = probed;
+
+	if (ok)
+		compare(t, when, &probed->lines[index], &plain->lines[index], "code");
+	for (int i = 0; ok && i < 2; i++)
+		ok = !probes[i].pool ||
+		     expect_kprobe_hits(t, &probes[i],
+					before[i] + reported_number(&plain->lines[index], "runs"),
+					when);
+	return ok;
+}
+
+/* A second probe goes on the next instruction, which the jump of the first has written over. */
+static void neighbours(struct test *t)
+{
+	static const char sysctl[] = "/proc/sys/debug/kprobes-optimization";
+	const struct runs *runs = run_all(t);
+	struct counted_kprobe probes[2] = { 0 };
+	size_t at = 0;
+	bool ok;
+
+	if (!runs || !need_optimiser(t))
+		return;
+	while (!equal(reported(&runs->plain->lines[at], "name"), "optimised.neighbours"))
+		at++;
+	ok = counted_define(t, &probes[0], "p", place_of(t, &runs->plain->lines[at], 0)) &&
+	     counted_enable(t, &probes[0]) && await_jump(t, at, true) &&
+	     counted_define(t, &probes[1], "p", place_of(t, &runs->plain->lines[at], 3)) &&
+	     expect_run(t, runs->plain, at, probes, "beside a disabled probe") &&
+	     counted_enable(t, &probes[1]) &&
+	     expect_run(t, runs->plain, at, probes, "beside another");
+	counted_disable(&probes[1]);
+	ok = ok && expect_run(t, runs->plain, at, probes, "once the other is disabled");
+	/* This is too quick for the kernel to take the jump out. */
+	counted_disable(&probes[0]);
+	ok = ok && counted_enable(t, &probes[0]) &&
+	     expect_run(t, runs->plain, at, probes, "enabled again");
+	if (ok && kernel_has(t, GUEST)) {
+		ok = must(t, !file_append(sysctl, "0")) && await_jump(t, at, false) &&
+		     expect_run(t, runs->plain, at, probes, "with optimisation off");
+		if (must(t, !file_append(sysctl, "1")) && ok && await_jump(t, at, true))
+			expect_run(t, runs->plain, at, probes, "with optimisation on again");
+	}
+	counted_disable(&probes[0]);
 }
 
 static void is_not_written(struct test *t)
@@ -237,4 +338,9 @@ void generate_cases(struct suite *suite)
 
 		add_case(suite, c, "%s", *name);
 	}
+	if (on_x86)
+		add_case(suite,
+			 (struct test_case){
+				 .run = neighbours, .needs = NEED_MODULES, .batch = "module" },
+			 "neighbours");
 }

@@ -74,15 +74,19 @@ static void out_of_instances(struct test *t)
 	expect_kprobe_profile(t, &few, 4, 6);
 }
 
-/* perf_event_open() with kprobe_func = "kfix_fetch", for its entry and for its return. */
+/* perf_event_open() with kprobe_func = "kfix_fetch" or with kprobe_addr, for an entry and for a
+ * return. */
 static void pmu(struct test *t)
 {
 	const long type = file_number("/sys/bus/event_source/devices/kprobe/type");
 
-	for (uint64_t on_return = 0; on_return < 2 && test_module(t) && must(t, type >= 0);
-	     on_return++) {
-		const struct probe probe = { "the kprobe PMU", (uint32_t)type, on_return,
-					     (uintptr_t) "kfix_fetch", 0 };
+	for (unsigned int i = 0; i < 4 && test_module(t) && must(t, type >= 0); i++) {
+		const bool on_return = i & 1, by_name = i & 2;
+		const struct probe probe = {
+			"the kprobe PMU", (uint32_t)type, on_return,
+			by_name ? (uintptr_t) "kfix_fetch" : 0,
+			by_name ? 0 : function_address(test_module(t), "kfix_fetch")
+		};
 		struct counted_kprobe c = { .probe = &probe,
 					    .description = on_return ? "a return probe" :
 								       "an entry probe" };

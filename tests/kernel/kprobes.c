@@ -80,12 +80,3 @@ const struct probe *define_event(struct test *t, const char *type, const char *n
 		probe = probe_find(t->pool, t->group, name);
 	return must_as(t, probe, "kernel.refused") ? probe : NULL;
 }
-
-bool readme_has(struct test *t, const char *text)
-{
-	const void **known = memo(t, "README");
-
-	if (!*known)
-		*known = file_read(t->pool, TRACEFS "/README", NULL);
-	return must(t, *known) && strstr(*known, text);
-}

@@ -17,8 +17,6 @@
 const struct self_report *run_subjects(struct test *t);
 /* Where the module's function is in memory; 0 if it has none of that name. */
 uint64_t function_address(const struct fixture_module *module, const char *name);
-/* tracefs's README lists the syntax that this kernel takes. */
-bool readme_has(struct test *t, const char *text);
 /* Writes "@type:GROUP/@name @place", for a probe of any kind. NULL if it failed the case. */
 const struct probe *define_event(struct test *t, const char *type, const char *name,
 				 const char *place);

@@ -278,7 +278,8 @@ static bool ask_and_check(const struct scenario *s, struct remote_task *task,
 			  enum remote_command command, bool probed)
 {
 	return remote_ask(s->remote, task, command, s->when) &&
-	       check_as(s->t, task->code_changed == probed, "kernel.memory",
+	       check_as(s->t, task->code_changed == probed,
+			probed ? "kernel.memory" : "kernel.memory stray-probe",
 			"task %c has %s breakpoint %s", task->name, probed ? "no" : "a stray",
 			s->when) &&
 	       check_as(s->t, probed ? task->semaphore > 0 : !task->semaphore, "kernel.memory",

@@ -68,18 +68,20 @@ static bool expect_lines(const struct script *s, const char *key, const char *wh
 			 const char *const *got, const char *const *expected)
 {
 	struct text is = { .pool = s->t->pool }, should = is;
-	bool same = true;
+	bool same = true, too_few = false;
 
 	for (; (got && *got) || (expected && *expected);) {
 		const char *line = got && *got ? squeeze(is.pool, *got++) : NULL;
 		const char *glob = expected && *expected ? expand(s, *expected++) : NULL;
 
+		too_few = !line && equal(key, "kernel.count");
 		same &= line && glob && wildcard_match(glob, line);
 		text_printf(&is, line ? "\n  %s" : "%s", line ?: "");
 		text_printf(&should, glob ? "\n  %s" : "%s", glob ?: "");
 	}
-	return check_as(s->t, same, key, "%s, %s is wrong\nit is:%s\nand not:%s", s->when, what,
-			text_string(&is), text_string(&should));
+	return check_as(s->t, same, too_few ? "kernel.count too-few" : key,
+			"%s, %s is wrong\nit is:%s\nand not:%s", s->when, what, text_string(&is),
+			text_string(&should));
 }
 
 static bool expect_in_file(const struct script *s, const char *path, const struct step *step)
@@ -117,7 +119,10 @@ static bool write_text(struct script *s, const char *path, const struct step *st
 
 	s->when = pool_printf(s->t->pool, "after '%.100s'%s%s", step->text,
 			      step->file ? " to " : "", step->file ?: "");
-	if (!check_as(s->t, refused == must_fail, refused ? "kernel.refused" : "kernel.accepted",
+	if (!check_as(s->t, refused == must_fail,
+		      refused ? "kernel.refused" :
+				pool_printf(s->t->pool, "kernel.accepted%s%s", step->tag ? " " : "",
+					    step->tag ?: ""),
 		      "the kernel %s '%.100s'\n%s", refused ? "refuses" : "accepts", step->text,
 		      refused ? error_text() : path))
 		return false;

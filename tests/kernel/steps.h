@@ -20,6 +20,8 @@ struct step {
 	const char *file;
 	/* The write must fail, and leave the listing as it was. */
 	bool refused;
+	/* Why it must, as a tag for the finding if it does not. */
+	const char *tag;
 	/* If not NULL, the group's definitions afterwards. */
 	const char *const *listing;
 	/* The new lines in the two instances; NULL for none. */

@@ -93,7 +93,8 @@ bool remote_await(const struct remote *remote, struct remote_task *task, const c
 		return skip(t, "the kernel has no seccomp filters",
 			    "boot one with CONFIG_SECCOMP_FILTER");
 	if (equal(report->lines->kind, "died"))
-		return fail_as(t, "kernel.changed", "task %c dies of SIG%s %s", task->name,
+		return fail_as(t, "kernel.changed program-dies", "task %c dies of SIG%s %s",
+			       task->name,
 			       sigabbrev_np((int)reported_number(report->lines, "signal")), doing);
 	task->tid = (pid_t)reported_number(report->lines, "tid");
 	task->calls = reported_number(report->lines, "calls");

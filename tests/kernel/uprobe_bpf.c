@@ -146,7 +146,7 @@ static void forbidden_writes(struct test *t)
 	for (const short *offset = (const short[]){ ORIG_AX, CS, FLAGS, 0 }; *offset; offset++) {
 		fd = probe_open(pool, s.probe, (struct perf_event_attr){ 0 }, s.tracee->pid, -1);
 		if (must(t, fd >= 0))
-			check_as(t, !attach(pool, fd, *offset, 0), "kernel.accepted",
+			check_as(t, !attach(pool, fd, *offset, 0), "kernel.accepted register-write",
 				 "a program may write to offset %d of the registers", *offset);
 	}
 	pool_free(pool);

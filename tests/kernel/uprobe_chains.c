@@ -120,8 +120,8 @@ static const struct chain_samples *run(struct test *t, struct object *program,
 		     "boot one with CONFIG_IA32_EMULATION");
 		return NULL;
 	}
-	if (!must(t, outcome) ||
-	    !must_as(t, !outcome_check(outcome, "under probes, the program"), "kernel.changed"))
+	if (!must(t, outcome) || !must_as(t, !outcome_check(outcome, "under probes, the program"),
+					  "kernel.changed program-dies"))
 		return NULL;
 	for (int i = 0; i <= row->pending; i++)
 		samples[i] = chains_read(t->pool, readers[i]);
@@ -160,6 +160,9 @@ static const char *key_of(const struct row *row, const struct strings *got)
 	for (size_t i = 0; i < got->count; i++)
 		if (starts_with(got->items[i], "0x") && (i ? row->pending : row->from_site))
 			return i ? "frame.lost trampoline" : "frame.address deferred";
+	for (size_t i = 1; i < got->count && !row->recursive; i++)
+		if (equal(got->items[i], got->items[i - 1]))
+			return "kernel.value frame-twice";
 	return "kernel.value";
 }
 

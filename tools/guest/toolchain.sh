@@ -6,7 +6,7 @@
 toolchain_packages() {
 	target=$(echo "${cross:+-$triplet}" | tr _ -)
 	echo bash coreutils dash diffutils dpkg findutils grep gzip kmod libdw-dev libelf-dev make mawk \
-		pkgconf sed xz-utils binutils "gcc$target"
+		pahole pkgconf sed xz-utils binutils "gcc$target"
 	[ "$1" = suite ] || return 0
 	echo "g++$target" clang dwz lld mold
 	[ "$from" = bookworm ] || echo "binutils-gold$target"
