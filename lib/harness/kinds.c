@@ -132,6 +132,7 @@ const struct term finding_tags[] = {
 	/* What a hit reports. */
 	{ "frame-twice", "the kernel's chain has one address twice in a row", true, NULL },
 	{ "first-frame-lost", "the kernel's chain lacks only its first frame", true, NULL },
+	{ "by-file-offset", "memory is fetched by its offset in the file", true, NULL },
 	{ "sign-lost", "a negative number is fetched as a positive one", true, NULL },
 	{ "string-unread", "a string that can be read is fetched as a fault", true, NULL },
 

@@ -199,11 +199,13 @@ struct variant {
 	const char *group;
 };
 
-static const char *key_of(const char *got, const char *expected)
+static const char *key_of(const struct fetch *fetch, const char *got)
 {
-	if (got && *expected == '-' && isdigit((unsigned char)*got))
+	if (starts_with(fetch->argument, "@+"))
+		return "kernel.value by-file-offset";
+	if (got && *fetch->value == '-' && isdigit((unsigned char)*got))
 		return "kernel.value sign-lost";
-	if (got && *expected == '"' && (equal(got, "(fault)") || equal(got, "\"\"")))
+	if (got && *fetch->value == '"' && (equal(got, "(fault)") || equal(got, "\"\"")))
 		return "kernel.value string-unread";
 	return "kernel.value";
 }
@@ -211,7 +213,7 @@ static const char *key_of(const char *got, const char *expected)
 static void check_value(struct test *t, const struct fetch *fetch, const char *source,
 			const char *got)
 {
-	check_as(t, got && wildcard_match(fetch->value, got), key_of(got, fetch->value),
+	check_as(t, got && wildcard_match(fetch->value, got), key_of(fetch, got),
 		 "in the %s, %s is %.200s, not %.200s", source, fetch->argument, got ?: "missing",
 		 fetch->value);
 }

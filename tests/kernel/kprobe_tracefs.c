@@ -508,6 +508,7 @@ static const struct step eprobe_filter[] = {
 	{},
 };
 
+/* Older kernels leave the trigger behind, and then use freed memory. */
 static const struct step eprobe_instances[] = {
 	{ .text = "e:GROUP/a " ONE },
 	{ "1", .file = ENABLE_A },
@@ -605,9 +606,10 @@ static const struct script {
 	{ "refusals", refusals, .types = "pft" },
 	{ "several-sites", several_sites, .types = "pft" },
 	{ "append", append, .types = "pft" },
-	{ "busy-site", busy_site, .types = "pft" },
+	{ "busy-site", busy_site, .types = "p" },
+	{ "busy-site", busy_site, .types = "ft", .needs = FIXED_GUEST },
 	{ "instances", instances, .types = "pft" },
-	{ "instances", eprobe_instances, .types = "e" },
+	{ "instances", eprobe_instances, .types = "e", .needs = FIXED_GUEST },
 	{ "filter", eprobe_filter, .types = "e", .needs = EPROBE_FILTERS },
 	{ "exact-name", eprobe_exact_name, .types = "e" },
 	{ "beside-perf", beside_perf, .types = "pft" },
