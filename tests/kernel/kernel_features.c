@@ -60,26 +60,33 @@ static bool is_guest(struct test *t)
 }
 
 /* To try for those fixes would be to crash, so here the version decides. */
-static bool is_fixed_guest(struct test *t)
+static bool is_fixed(struct test *t __attribute__((unused)))
 {
 	struct utsname kernel;
 
-	return is_guest(t) && !uname(&kernel) && strverscmp(kernel.release, "7.3.8") >= 0;
+	return !uname(&kernel) && strverscmp(kernel.release, "7.3.8") >= 0;
+}
+
+static bool is_fixed_guest(struct test *t)
+{
+	return is_guest(t) && is_fixed(t);
 }
 
 static const struct feature {
-	enum kernel_feature bit;
+	unsigned int bit;
 	/* Tracefs's README must have this text, and the function must say yes, if there are such.
 	 */
 	const char *readme;
 	bool (*is_there)(struct test *t);
 	const char *lack, *remedy;
 } table[] = {
+	/* Linux 6.12.122 frees memory twice in these cases. This row precedes any trial. */
+	{ FPROBES | TPROBES, NULL, is_fixed, "fprobe and tprobe events can crash an older kernel",
+	  "boot Linux 7.3.8 or later" },
 	{ FPROBES, " f[:[<group>/]", NULL, "the kernel has no fprobe events",
 	  "boot one with CONFIG_FPROBE_EVENTS" },
 	{ TPROBES, " t[:[<group>/]", takes_any_tracepoint,
-	  "the kernel cannot probe a module's tracepoints",
-	  "boot Linux 6.12 or later with CONFIG_FPROBE_EVENTS" },
+	  "the kernel cannot probe a module's tracepoints", "boot one with CONFIG_FPROBE_EVENTS" },
 	{ EPROBES, "<attached-event>", parses_eprobes, "the kernel has no eprobes",
 	  "boot Linux 5.15 or later, with CONFIG_EPROBE_EVENTS if it has that" },
 	{ EPROBE_FILTERS, "[if <filter>]", NULL, "the kernel's eprobes take no filter",
@@ -121,7 +128,7 @@ static const struct feature *first_lacking(struct test *t, unsigned int features
 	if (!*readme)
 		*readme = file_read(t->pool, TRACEFS "/README", NULL);
 	for (const struct feature *f = table; f < table + ARRAY_SIZE(table); f++) {
-		const void **known = features & f->bit ? memo(t, "feature %d", f->bit) : NULL;
+		const void **known = features & f->bit ? memo(t, "feature %u", f->bit) : NULL;
 
 		if (known && !*known)
 			*known = (!f->readme || (must(t, *readme) && strstr(*readme, f->readme))) &&
