@@ -27,6 +27,14 @@ static void variables_agree(struct test *t)
 	expect_variables(s, all_points(s, "scopes.c"), (struct vars_options){});
 }
 
+/* A wildcard goes on past an inline function that has no copy. */
+static void past_absent(struct test *t)
+{
+	expect_events(probe_fixture(t, "scopes"), LIST("-D", "idle_* value"),
+		      EVENTS({ "*:idle_kept", .at = LIST("idle_kept"),
+			       .arguments = "value=<value>:s64" }));
+}
+
 const struct test_case cases[] = {
 	{ "lines", lines_agree,
 	  LIST("siblings", "bare_blocks", "in_switch", "in_expression", "with_statics",
@@ -34,5 +42,6 @@ const struct test_case cases[] = {
 	  .needs = NEED_PERF_DWARF, .builds = "gcc-O0 gcc-O2 clang-O2-fp-dwarf4" },
 	{ "vars", variables_agree, .needs = NEED_PERF_DWARF,
 	  .builds = "gcc-O0 gcc-O2 clang-O2-fp-dwarf4" },
+	{ "no-copy-left", past_absent, .needs = NEED_PERF_DWARF, .builds = "gcc-O2" },
 	{},
 };
