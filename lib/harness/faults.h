@@ -16,6 +16,8 @@ struct fault {
 	const char *file, *id, *symptom, *right, *shows, *upstream;
 	/* Whose it is, and one of the FAULT_CLASSES and FAULT_IMPACTS. Each may be NULL. */
 	const char *component, *class, *impact;
+	/* "chance" if a case can pass although the fault is there; otherwise NULL. */
+	const char *shows_by;
 	/* Globs. */
 	struct strings cases, fails;
 	/* Each is a kind, and then +TAG or -TAG. */

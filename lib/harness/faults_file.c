@@ -100,6 +100,8 @@ static int set_key(struct pool *pool, struct fault *fault, const char *key, cons
 		return set_choice(pool, &fault->class, value, FAULT_CLASSES);
 	else if (equal(key, "impact"))
 		return set_choice(pool, &fault->impact, value, FAULT_IMPACTS);
+	else if (equal(key, "shows-by"))
+		return set_choice(pool, &fault->shows_by, value, LIST("chance"));
 	else if (equal(key, "cases"))
 		strings_extend(&fault->cases, split(pool, value, FAULT_SEPARATORS).items);
 	else if (equal(key, "match"))
@@ -113,7 +115,7 @@ static int set_key(struct pool *pool, struct fault *fault, const char *key, cons
 	else if (!equal(key, "fails"))
 		return error_set(
 			0, "unknown key '%s'; the keys are %s", key,
-			"symptom, right, component, class, impact, shows, upstream, cases, match, fails, perf, kernel and arch");
+			"symptom, right, component, class, impact, shows, shows-by, upstream, cases, match, fails, perf, kernel and arch");
 	else if (value[strspn(value, "* ")])
 		strings_add(&fault->fails, value);
 	else

@@ -158,6 +158,8 @@ struct answer answer_for_fault(const struct plan *plan, const struct rules *rule
 	}
 	if (!fault_applies(fault, &(struct platform){ .arch = rules->platform.arch }))
 		return cannot_tell(plan, "it does not show on %s", rules->platform.arch);
+	if (fault->shows_by)
+		return cannot_tell(plan, "it shows only by chance");
 	if (plan->stray_warning)
 		return cannot_tell(plan, STRAY_WARNING);
 	return doubt.value == GOOD ? unseen : doubt;

@@ -27,7 +27,7 @@ static void print_entry(struct pool *pool, const struct fault *fault)
 		{ "symptom", fault->symptom },	   { "right", fault->right },
 		{ "component", fault->component }, { "class", fault->class },
 		{ "impact", fault->impact },	   { "upstream", fault->upstream },
-		{ "shows", fault->shows },
+		{ "shows", fault->shows },	   { "shows-by", fault->shows_by },
 	};
 	const char *repair = suite_file(pool, pool_printf(pool, "repairs/%s.patch", fault->id));
 

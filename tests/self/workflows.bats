@@ -197,6 +197,8 @@ entry() {
 	A='frame.lost chain-ends unwind-libdw' B='frame.lost chain-ends unwind-libunwind' run -125 told "$@" libdw
 	has_line 'does not use the back end|in the way'
 	A='frame.line unread unwind-libdw' run -0 told "$@" libdw
+	entry rare specimen.told perf.hung 'shows-by = chance'
+	run -125 told "$@" rare
 	run -125 told "$@" foreign
 	lacks_line '^# fixed'
 }

@@ -32,11 +32,11 @@ class Suite:
         # ID.2 is another right repair of the entry ID.
         self.patches = {path.stem: path.read_text()
                         for path in sorted(folder.glob("repairs/*.patch"))}
+        entries = (folder / "known-faults").read_text()
+        self.bugs = re.findall(r"^\[(.*)\]\n(?:.+\n)*?component = perf\nclass = bug$", entries, re.M)
         # A fault that comes and goes would upset the checks of the others.
-        self.always = [name for name, text in self.patches.items() if "\nIt shows by chance" in text]
-        self.repaired = [name for name in self.patches if "." not in name and name not in self.always]
-        self.bugs = re.findall(r"^\[(.*)\]\n(?:.+\n)*?component = perf\nclass = bug$",
-                               (folder / "known-faults").read_text(), re.M)
+        self.always = re.findall(r"^\[(.*)\]\n(?:.+\n)*?shows-by = chance$", entries, re.M)
+        self.repaired = [n for n in self.patches if "." not in n and n not in self.always]
         self.faults = 0
 
     def run(self, repairs: Iterable[str], *args: str) -> Run:
