@@ -108,8 +108,8 @@ $(foreach tool,$(TOOLS),$(eval $(OUT)/tools/$(tool): \
 $(OUT)/tools/%: $(OUT)/obj/tools/%.o $(LIBRARY)
 	$(link)
 
-$(OUT)/known-faults: tests/known-faults $(sort $(wildcard tests/faults/*)) | output
-	$(Q)$(claim) && cat $^ >$@
+$(OUT)/known-faults: tests/known-faults | output
+	$(copy)
 
 # Reports of a fault have its repair.
 $(OUT)/repairs/%: tests/repairs/% | output

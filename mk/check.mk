@@ -40,7 +40,7 @@ $(OUT)/fuzz/parsers: tests/self/fuzz/parsers.c $(wildcard lib/*/*.[ch]) | output
 	@$(claim)
 	$(Q)$(CLANG) $(LANGUAGE) $(INCLUDES) -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
 		-o $@ $< $(wildcard lib/frames/*.c) lib/base/error.c lib/base/lines.c lib/base/pool.c \
-		lib/base/text.c lib/base/version.c $(wildcard lib/harness/faults*.c) lib/harness/baseline.c lib/harness/key.c lib/harness/kinds.c $(addprefix lib/perf/,frame_line.c header.c syntax.c transcript.c) \
+		lib/base/text.c lib/base/version.c $(wildcard lib/harness/faults*.c) lib/harness/baseline.c lib/harness/key.c lib/harness/kinds.c lib/harness/tags_0_2.c $(addprefix lib/perf/,frame_line.c header.c syntax.c transcript.c) \
 		lib/record/decode.c
 
 fuzz: $(FUZZ_TARGETS:%=fuzz-%)

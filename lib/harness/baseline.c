@@ -177,15 +177,7 @@ const struct earlier_case *baseline_find(const struct baseline *baseline, const 
 /* Whether the @earlier run would have put the same @tag on the finding with @key. */
 static bool is_comparable(const struct earlier_case *earlier, const char *key, const char *tag)
 {
-	const struct term *term = term_find(finding_tags, tag);
-
-	if (is_back_end(tag))
-		return false;
-	if (!earlier->from_0_2 || !term)
-		return true;
-	return !term->after_0_2 && !equal(tag, "remainder") && !equal(tag, "interrupted") &&
-	       !(equal(tag, "no-aranges") && starts_with(key, "frame.")) &&
-	       !(equal(tag, "too-few") && starts_with(key, "kernel."));
+	return !is_back_end(tag) && (!earlier->from_0_2 || tag_is_as_in_0_2(key, tag));
 }
 
 static bool has_words_of(const struct earlier_case *earlier, const char *key, const char *other)
@@ -213,7 +205,8 @@ size_t baseline_count(const struct earlier_case *earlier, const char *key)
 	for (size_t i = 0; i < earlier->nr_keys; i++)
 		if (same_finding(earlier, earlier->keys[i].key, key))
 			count += earlier->keys[i].count;
-	/* There, one finding stood for those beside it, and that of the remainder came at random. */
+	/* There, one finding stood for those beside it, and that of the remainder came at random.
+	 */
 	if (earlier->from_0_2 &&
 	    (count || (earlier->nr_keys && key_has(key, "beside")) || key_has(key, "remainder")))
 		return SIZE_MAX;

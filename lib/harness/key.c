@@ -24,15 +24,14 @@ bool key_has(const char *key, const char *word)
 
 bool key_has_tag(const char *key, const char *tag)
 {
-	const struct term *term = term_find(finding_tags, tag);
-	const char *replaced_by = term ? term->replaced_by : NULL;
+	const struct term *replaced = term_find(replaced_tags, tag);
 	struct pool *pool;
 	bool all = true;
 
-	if (!replaced_by || key_has(key, tag))
+	if (!replaced || key_has(key, tag))
 		return key_has(key, tag);
 	pool = pool_new(NULL);
-	for (const char *const *word = split(pool, replaced_by, " ").items; *word; word++)
+	for (const char *const *word = split(pool, replaced->meaning, " ").items; *word; word++)
 		all &= key_has(key, *word + 1) == (**word == '+');
 	pool_free(pool);
 	return all;

@@ -18,14 +18,12 @@
 
 struct term {
 	const char *name, *meaning;
-	/* Release 0.2 had no such tag, so its baselines cannot tell findings apart by it. */
-	bool after_0_2;
-	/* No key has this tag of 0.2 any more. A known fault that names it means "+TAG -TAG...". */
-	const char *replaced_by;
 };
 
 /* Each ends in an empty one. */
 extern const struct term finding_kinds[], finding_tags[];
+/* Tags that no key has any more. The meaning of each is the "+TAG -TAG..." that it stands for. */
+extern const struct term replaced_tags[];
 
 /* NULL if @table has no such name. */
 const struct term *term_find(const struct term *table, const char *name);
@@ -36,6 +34,8 @@ const char *key_normalise(struct pool *pool, const char *key);
 bool key_has(const char *key, const char *word);
 /* The same for one of the finding_tags, which may have been replaced by others. */
 bool key_has_tag(const char *key, const char *tag);
+/* Whether release 0.2 would have put the @tag on the finding with @key too. */
+bool tag_is_as_in_0_2(const char *key, const char *tag);
 /* Whether @tag names one of perf's unwinders or sources of lines. */
 bool is_back_end(const char *tag);
 /* The meaning of each of the @tags, in the table's order and each after @lead. */

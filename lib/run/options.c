@@ -149,8 +149,7 @@ static void list_terms(const char *title, const struct term *table)
 {
 	puts(title);
 	for (; table->name; table++)
-		printf("  %-26s %s%s%s\n", table->name, table->meaning,
-		       table->replaced_by ? "; now " : "", table->replaced_by ?: "");
+		printf("  %-26s %s\n", table->name, table->meaning);
 }
 
 /* Whether @option is one that prints something in place of a run. */
@@ -163,6 +162,7 @@ static bool print_information(const char *self, int option)
 	if (option == LIST_KEYS) {
 		list_terms("Kinds:", finding_kinds);
 		list_terms("\nTags:", finding_tags);
+		list_terms("\nTags that now stand for others:", replaced_tags);
 	}
 	return option == 'h' || option == VERSION || option == LIST_KEYS;
 }

@@ -178,14 +178,15 @@ static void add_fixes(struct groups *fixed, struct groups *unsure, const struct 
 		      const struct rules *rules, const struct planned *c)
 {
 	const struct earlier_case *earlier = baseline_find(rules->baseline, c->name);
-	const struct platform any = { .arch = rules->platform.arch };
+	const struct platform then = { .perf = earlier ? earlier->perf : NULL,
+				       .arch = rules->platform.arch };
 
 	for (size_t i = 0; earlier && i < earlier->nr_keys; i++) {
 		struct finding gone = { .key = earlier->keys[i].key };
 
 		if (still_has(c, earlier, gone.key))
 			continue;
-		gone.fault = faults_find(&rules->faults, &any, c->name, gone.key, "");
+		gone.fault = faults_find(&rules->faults, &then, c->name, gone.key, "");
 		gone.line = doubt_of_fix(plan, rules, c, &gone);
 		cause_add(gone.line ? unsure : fixed, c, &gone);
 	}

@@ -240,7 +240,7 @@ static void values(struct test *t)
 				    field_text(t->pool, &hit->sample, name));
 	}
 	if (hit && !any)
-		need_features(t, needs);
+		need_features(t, needs | (v->kind & (FPROBE | FRETPROBE) ? FPROBES : 0));
 }
 
 static void expect_in_trace(struct test *t, const struct fetched_hit *hit, const char *glob)

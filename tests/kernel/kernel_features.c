@@ -83,7 +83,7 @@ static const struct feature {
 	/* Linux 6.12.122 frees memory twice in these cases. This row precedes any trial. */
 	{ FPROBES | TPROBES, NULL, is_fixed, "fprobe and tprobe events can crash an older kernel",
 	  "boot Linux 7.3.8 or later" },
-	{ FPROBES, " f[:[<group>/]", NULL, "the kernel has no fprobe events",
+	{ FPROBES | PLAIN_FPROBES, " f[:[<group>/]", NULL, "the kernel has no fprobe events",
 	  "boot one with CONFIG_FPROBE_EVENTS" },
 	{ TPROBES, " t[:[<group>/]", takes_any_tracepoint,
 	  "the kernel cannot probe a module's tracepoints", "boot one with CONFIG_FPROBE_EVENTS" },

@@ -32,6 +32,8 @@ enum kernel_feature {
 	/* Such a guest, of a kernel that has the fixes without which some steps crash it or fail.
 	 */
 	FIXED_GUEST = 1 << 18,
+	/* FPROBES in any version, for plain fetch arguments only. */
+	PLAIN_FPROBES = 1 << 19,
 };
 
 bool kernel_has(struct test *t, unsigned int features);

@@ -19,7 +19,7 @@ static const char *const bugs[] = {
 
 static const char *const errors[] = {
 	"Error: failed to process sample: kernel buffer is corrupt",
-	"Error: out of memory, ignoring 12 samples",
+	"Error: bad size, ignoring 12 samples",
 	"  Error: Failed to add events.",
 	"Note: a notice\nfailed to write perf data, error: No space left on device",
 	"0x1d8 [0x60]: failed to process type: 9 [Bad address]",
