@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "run/answer.h"
 
-#include <fnmatch.h>
 #include <stdarg.h>
 
 #include "harness/tap.h"
@@ -38,24 +37,6 @@ static const struct planned *short_of_memory(const struct plan *plan)
 		if (find_kind(c, HARNESS_MEMORY))
 			return c;
 	return NULL;
-}
-
-/* Whether a filter selects this case and no other. */
-static bool is_named(const struct plan *plan, const struct planned *c, const struct rules *rules)
-{
-	for (const char *const *filter = rules->options->filters.items; filter && *filter;
-	     filter++) {
-		const char *glob = plan_glob(plan, *filter);
-		size_t count = 0;
-
-		if (!glob || fnmatch(glob, c->name, 0))
-			continue;
-		for (size_t i = 0; i < plan->count && count < 2; i++)
-			count += !fnmatch(glob, plan->cases[i].name, 0);
-		if (count == 1)
-			return true;
-	}
-	return false;
 }
 
 /* Why the case may have failed for no fault of perf or the kernel, or NULL. */
@@ -138,8 +119,7 @@ struct answer answer_for_fault(const struct plan *plan, const struct rules *rule
 			return (struct answer){ BAD, NULL };
 		if (error)
 			doubt = erred(plan, c, error);
-		else if (c->skip_reason &&
-			 (is_named(plan, c, rules) || list_has(USUAL_NEEDS, c->unmet)))
+		else if (c->skip_reason && (c->named || list_has(USUAL_NEEDS, c->unmet)))
 			doubt = skipped(plan, c);
 		else if (c->skip_reason)
 			unseen = unseen.value == GOOD ? unseen : skipped(plan, c);
@@ -231,8 +211,7 @@ struct answer answer_for_run(const struct plan *plan, const struct rules *rules)
 			doubt = erred(plan, c, error);
 		else if (has_failure(c, rules) && !equal(c->unmet, "perf"))
 			return (struct answer){ BAD, NULL };
-		else if (c->skip_reason &&
-			 (is_named(plan, c, rules) || changing || c->verdict == FAILED))
+		else if (c->skip_reason && (c->named || changing || c->verdict == FAILED))
 			doubt = skipped(plan, c);
 		else if (c->skip_reason)
 			unseen = unseen.value == GOOD ? unseen : skipped(plan, c);
@@ -241,7 +220,7 @@ struct answer answer_for_run(const struct plan *plan, const struct rules *rules)
 				plan,
 				"%s has a known fault that another may have hidden in the baseline",
 				c->name);
-		else if (c->verdict == KNOWN && !compared && is_named(plan, c, rules))
+		else if (c->verdict == KNOWN && !compared && c->named)
 			doubt = excused(plan, c);
 		else if (c->verdict == KNOWN && !compared)
 			unseen = unseen.value == GOOD ? unseen : excused(plan, c);
@@ -256,16 +235,18 @@ void answers_print(const struct plan *plan, const struct rules *rules)
 	static const char *const words[] = {
 		[GOOD] = "fixed", [BAD] = "still there", [CANNOT_TELL] = "cannot tell"
 	};
-	const struct faults *wanted = &rules->wanted;
-	const struct answer run = answer_for_run(plan, rules);
+	const struct options *options = rules->options;
+	struct answer run = { GOOD, NULL };
 
-	for (const char *const *id = rules->options->fault_ids.items; id && *id; id++) {
+	for (const char *const *id = options->fault_ids.items; id && *id; id++) {
 		const struct answer answer = answer_for_faults(plan, rules, *id);
 		const bool unsure = answer.value == CANNOT_TELL;
 
 		tap_comment(stderr, pool_printf(plan->pool, "%s: %s%s%s", words[answer.value], *id,
 						unsure ? ": " : "", unsure ? answer.why : ""));
 	}
-	if (rules->options->bisect && !wanted->count && run.value == CANNOT_TELL)
+	if (options->bisect && !options->fault_ids.count)
+		run = answer_for_run(plan, rules);
+	if (run.value == CANNOT_TELL)
 		tap_comment(stderr, pool_printf(plan->pool, "cannot tell: %s", run.why));
 }

@@ -121,8 +121,17 @@ bool plan_may_lack(const struct plan *plan, const char *filter)
 
 static void mark(const struct plan *plan, const char *glob, bool *chosen)
 {
-	for (size_t i = 0; i < plan->count; i++)
-		chosen[i] |= !fnmatch(glob, plan->cases[i].name, 0);
+	size_t count = 0, last = 0;
+
+	for (size_t i = 0; i < plan->count; i++) {
+		if (fnmatch(glob, plan->cases[i].name, 0))
+			continue;
+		chosen[i] = true;
+		last = i;
+		count++;
+	}
+	if (count == 1)
+		plan->cases[last].named = true;
 }
 
 static bool keep_faults(const struct plan *plan, const struct faults *wanted, bool *chosen)

@@ -39,6 +39,8 @@ struct planned {
 	/* The fixture row that it uses, or "-". */
 	const char *row;
 	bool sets_probes;
+	/* A filter selects it and no other. */
+	bool named;
 	enum stage stage;
 	/* When it was DONE, and whether it was running when the kernel warned. */
 	double ended;
