@@ -33,7 +33,8 @@ class Suite:
         self.patches = {path.stem: path.read_text()
                         for path in sorted(folder.glob("repairs/*.patch"))}
         entries = (folder / "known-faults").read_text()
-        self.bugs = re.findall(r"^\[(.*)\]\n(?:.+\n)*?component = perf\nclass = bug$", entries, re.M)
+        self.bugs = re.findall(r"^\[(.*)\]\n(?:.+\n)*?component = perf\nclass = bug$",
+                               entries, re.M)
         # A fault that comes and goes would upset the checks of the others.
         self.always = re.findall(r"^\[(.*)\]\n(?:.+\n)*?shows-by = chance$", entries, re.M)
         self.repaired = [n for n in self.patches if "." not in n and n not in self.always]

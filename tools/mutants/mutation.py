@@ -15,7 +15,8 @@ import patches
 
 SERIES = "7.3"
 KEYS = {"symptom", "mirrors", "file", "find", "put"}
-PROTOTYPE = "int fault(const char *name);\n"
+# An edited file may include an edited header.
+PROTOTYPE = "#ifndef FAULT_H\n#define FAULT_H\nint fault(const char *name);\n#endif\n"
 # The make that started us must not pass its variables on.
 ENV = {"PATH": os.environ["PATH"]}
 
