@@ -169,7 +169,7 @@ static bool was_hidden(const struct planned *c, const struct rules *rules, const
 		rules->baseline ? baseline_find(rules->baseline, c->name) : NULL;
 	struct platform then = rules->platform;
 
-	if (!earlier || !f->fault || rules->options->strict)
+	if (!earlier || !earlier->perf || !f->fault || rules->options->strict)
 		return false;
 	then.perf = earlier->perf;
 	return fault_applies(f->fault, &then) &&

@@ -108,7 +108,8 @@ def damage_sample(how: str, line: str) -> str:
         return put(put(line, last, "value", first["value"]), first, "value", last["value"])
     if how == "rename":
         return put(line, last, "name", "made_up")
-    return put(line, last, "value", plus_one(last["value"])) if how == "shift" else line
+    # Equal values cannot be swapped, so they are shifted too.
+    return line if how == "drop" else put(line, last, "value", plus_one(last["value"]))
 
 
 def damage_samples(how: str, lines: list[str]) -> list[str]:
