@@ -25,9 +25,7 @@ target 'perf test inet_pton over the native inet_pton cases, seconds' \
 	"$(median upstream)" "$(median native)" '>=' 10
 target 'the default run over perf test inet_pton, seconds' "$(median whole)" "$(median upstream)" '<=' 20
 echo "the default run takes $(median whole 3) CPU seconds"
-
-while read -r program; do
-	measure "$program" sh -c '"$@" || [ $? = 4 ]' - "$BUILD/tests/$program"
-	echo "$program alone: $(median "$program") s, $(median "$program" 3) CPU seconds"
-done <"$BUILD/programs"
+held=$(sh -c 'mountpoint -q /sys/kernel/tracing || mount -t tracefs none /sys/kernel/tracing
+	"$@"' - "${0%/*}/lock_time.py" "$BUILD/run_tests.sh")
+echo "the kernel holds its lock on events for $held s of it"
 finish
