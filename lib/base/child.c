@@ -141,7 +141,7 @@ static pid_t create(const struct launch *launch)
 
 	sigfillset(&all);
 	pthread_sigmask(SIG_SETMASK, &all, &before);
-	/* NOLINTNEXTLINE(clang-analyzer-security.insecureAPI.vfork): become() is fit for it */
+	/* NOLINTNEXTLINE(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork) */
 	pid = launch->held ? fork() : vfork();
 	if (!pid)
 		become(launch); /* NOLINT(clang-analyzer-unix.Vfork) */

@@ -205,7 +205,7 @@ static void callers_are_cached(struct test *t)
 	route.without = EXTRA_OPTIONS;
 	seen = must(t, !hide_kernel_symbols(t)) ? observe(t, &route, &workload) : NULL;
 	list = run_on_recording(t, seen, LIST("buildid-cache", "--list"));
-	for (size_t i = 0; list && i < seen->samples->chain.count; i++) {
+	for (size_t i = 0; seen && list && i < seen->samples->chain.count; i++) {
 		const char *file = seen->samples->chain.frames[i].object;
 
 		if (file && *file == '/')

@@ -288,7 +288,7 @@ static void recorded_with_filter(struct test *t)
 				 LIST("report", "-i", data, "--stdio", "-q", "-F", "sample,comm")) :
 			NULL;
 
-	if (perf_succeeded(t, report, "perf report"))
+	if (report && perf_succeeded(t, report, "perf report"))
 		expect_counts(t, report->out, &hits, "name");
 }
 
@@ -327,7 +327,7 @@ static void recorded_attached(struct test *t)
 			run_perf(t, test_perf(t), LIST("buildid-list", "-i", data)) :
 			NULL;
 
-	if (perf_succeeded(t, list, "perf buildid-list"))
+	if (list && perf_succeeded(t, list, "perf buildid-list"))
 		check_as(t, strstr(list->out, line), "frame.report",
 			 "perf buildid-list lacks %s\n%s", line, list->out);
 }
