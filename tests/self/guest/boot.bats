@@ -105,7 +105,7 @@ is_confined() {
 
 @test "a baseline on the host is read in the guest, and the summary's again line starts a guest" {
 	cd "$BATS_TEST_TMPDIR"
-	printf '%s\n' 1..1 '# probetest: 0.2' 'ok 1 ' >base.tap
-	run -1 --separate-stderr "$guest" -- --bisect --baseline base.tap 
+	printf '%s\n' 1..1 '# probetest: 0.2' 'ok 1 backtrace.gcc-O2-fp.script.fp.noreturn' >base.tap
+	run -1 --separate-stderr "$guest" -- --bisect --baseline base.tap backtrace.gcc-O2-fp.script.fp.noreturn
 	[[ $stderr == *'# newly broken '*'again: '*'tools/guest.sh '*' --baseline base.tap '* ]]
 }
