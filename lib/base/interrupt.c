@@ -41,11 +41,14 @@ void interrupts_defer(struct pool *pool)
 	pool_defer(pool, restore_mask, before);
 }
 
+bool interrupts_forwarded;
+
 bool interrupted(void)
 {
 	sigset_t pending;
 
-	return caught || (!sigpending(&pending) && sigismember(&pending, SIGTERM));
+	return caught ||
+	       (!interrupts_forwarded && !sigpending(&pending) && sigismember(&pending, SIGTERM));
 }
 
 void interrupts_resume(void)

@@ -8,6 +8,7 @@
 #include <sys/signalfd.h>
 #include <unistd.h>
 
+#include "base/interrupt.h"
 #include "base/clock.h"
 #include "base/scratch.h"
 #include "pairing.h"
@@ -299,6 +300,7 @@ static int watch_signals(struct pool *pool, sigset_t *before)
 	sigset_t watched;
 	int fd;
 
+	interrupts_forwarded = true;
 	sigemptyset(&watched);
 	for (size_t i = 0; i < ARRAY_SIZE(numbers); i++)
 		if (numbers[i] != SIGHUP || !is_ignored(SIGHUP))
