@@ -147,11 +147,11 @@ def main(build: Callable[[Path, list[Table]], None], usage: str | None) -> None:
     out = Path(sys.argv[1]).resolve()
     try:
         tables = [read_table(Path(path)) for path in sys.argv[2:]]
-        owners = index(tables)
+        index(tables)
         out.mkdir(parents=True, exist_ok=True)
         (out / "names").unlink(missing_ok=True)
         build(out, tables)
         (out / "names").write_text("".join(f"{name} {table.name} {table.cases[name]}\n"
-                                           for name, table in owners.items()))
+                                           for name, table in index(tables).items()))
     except (OSError, ValueError, configparser.Error, subprocess.CalledProcessError) as error:
         sys.exit(f"{Path(sys.argv[0]).name}: {error}")
