@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Of several symbols at one address, perf shows the one that choose_best_symbol() in its source
- *says it prefers: a strong one to a weak one, then a global one to a local one, then the one with
- *fewer leading underscores, then the longer. Other tests accept any alias.
+ * says it prefers: a strong one to a weak one, then a global one to a local one, then the one with
+ * fewer leading underscores, then the longer. Other tests accept any alias.
  *
  *	perf record -e PROBE aliases
  *

@@ -8,8 +8,9 @@
  *	perf script
  *
  * PROGRAM is a link to an edition of fixtures/two_inlines.c, whose first call of target() comes
- *from the inlined left(). The edition "other" has other names at the same addresses, so the wrong
- *file shows. The edition "bare" is the first without its symbols, and has the same build id.
+ * from the inlined left(). The edition "other" has other names at the same addresses, so the wrong
+ * file shows. The edition "bare" is the first without its symbols, and has the same build id.
+ * Only the edition "fp" has frame pointers.
  */
 #include <errno.h>
 #include <string.h>
@@ -27,17 +28,19 @@ struct run {
 	const struct observation *recorded;
 };
 
-/* A probe is on an inode, so one event serves every link to the three editions. */
+/* A probe is on an inode, so one event serves every link to the editions. */
 static const struct probe *probe_editions(struct test *t)
 {
 	const struct object *first = private_object(t, "edition");
 	const struct object *other = first ? private_object(t, "edition_other") : NULL;
 	const struct object *bare = other ? private_object(t, "edition_bare") : NULL;
+	const struct object *fp = bare ? private_object(t, "edition_fp") : NULL;
 	struct sites sites = { 0 };
 
-	if (!bare || !test_add_sites(t, &sites, first->path, "target") ||
+	if (!fp || !test_add_sites(t, &sites, first->path, "target") ||
 	    !test_add_sites(t, &sites, first->path, "target") ||
-	    !test_add_sites(t, &sites, other->path, "other_target"))
+	    !test_add_sites(t, &sites, other->path, "other_target") ||
+	    !test_add_sites(t, &sites, fp->path, "target"))
 		return NULL;
 	sites.items->path = bare->path;
 	return test_probe(t, "editions", &sites, false);
@@ -62,7 +65,8 @@ static struct run record_again(struct test *t, struct run r, const char *edition
 	r.perf = r.perf ?: test_perf(t);
 	r.path = r.path ?: pool_printf(t->pool, "%s/program", test_folder(t));
 	strings_extend(&argv, LIST(r.path, edition));
-	strings_extend(&all, LIST("--call-graph", "dwarf", "--no-bpf-event"));
+	strings_extend(&all, LIST("--call-graph", t->route->unwinder == FP ? "fp" : "dwarf",
+				  "--no-bpf-event"));
 	strings_extend(&all, options);
 	r.route = *t->route;
 	r.route.options = all.items;
@@ -145,13 +149,14 @@ static void rebuilt(struct test *t)
 	expect_first_chain(t, &after, LIST("other_target", "other_left", "main"));
 }
 
-/* The cache has the build under its earlier path. */
+/* The cache has the build under its earlier path, where another is now. The file is gone. */
 static void moved(struct test *t)
 {
 	const struct run before = record_edition(t, "edition", NULL);
 	const struct run after =
 		record_again(t, (struct run){ .perf = before.perf }, "edition", NULL);
 
+	unlink(after.path);
 	if (put_at(t, before.path, "edition_other"))
 		expect_first_chain(t, &after, LIST("target", "left", "main"));
 }
@@ -188,32 +193,35 @@ static void symbols_come_back(struct test *t)
 		expect_first_chain(t, &r, LIST("target", "left", "main"));
 }
 
-/* perf record -g -e PROBE two_inlines also keeps each file that only a caller is in, such as libc.
- */
+/* By our recorder's chain, the file that called the program: its C library. NULL for none. */
+static const char *calling_file(const struct chain *chain)
+{
+	for (size_t i = 1; i < chain->count; i++)
+		if (!equal(chain->frames[i].object, chain->frames->object))
+			return chain->frames[i].object;
+	return NULL;
+}
+
+/* perf record -g also keeps a file that only a caller is in. */
 static void callers_are_cached(struct test *t)
 {
-	const char *program = fixture_path(t, "two_inlines");
-	const struct workload workload = {
-		.probes = PROBES(test_probe_function(t, "target", program, "target", false)),
-		.argv = LIST(program),
-	};
-	struct route route = *t->route;
-	const struct observation *seen;
-	const struct outcome *list;
+	const struct run r = record_edition(t, "edition_fp", NULL);
+	const struct outcome *list =
+		run_on_recording(t, r.recorded, LIST("buildid-cache", "--list"));
+	const struct observation *ours =
+		list ? observe(t, route_of(NATIVE, FP), &r.workload) : NULL;
+	const char *file = ours ? calling_file(&ours->samples->chain) : NULL;
+	const char *id = file && *file == '/' ? build_id_of(t, file) : "";
 
-	route.options = LIST("-g", "--no-bpf-event");
-	route.without = EXTRA_OPTIONS;
-	seen = must(t, !hide_kernel_symbols(t)) ? observe(t, &route, &workload) : NULL;
-	list = run_on_recording(t, seen, LIST("buildid-cache", "--list"));
-	for (size_t i = 0; seen && list && i < seen->samples->chain.count; i++) {
-		const char *file = seen->samples->chain.frames[i].object;
-
-		if (file && *file == '/')
-			check_as(t, strstr(list->out, build_id_of(t, file)),
-				 "frame.report callers-file",
-				 "the build-id cache lacks %s, which a frame is in\n%s", file,
-				 list->out);
-	}
+	if (!ours || !check_as(t, strstr(list->out, build_id_of(t, r.path)), "frame.report",
+			       "the build-id cache lacks the program\n%s", list->out))
+		return;
+	if (*id)
+		check_as(t, strstr(list->out, id), "frame.report callers-file",
+			 "the build-id cache lacks %s, which a frame is in\n%s", file, list->out);
+	else
+		skip(t, "the kernel's chain reaches no C library that has a build id",
+		     "run it on x86-64 or arm64, with a C library that has one");
 }
 
 #define DWARF_CHAINS .in_build = "gcc-O0-nopie-dwarf4", .routes = "script.dwarf"
@@ -222,7 +230,7 @@ const struct test_case cases[] = {
 	{ "listed", listed, "edition", DWARF_CHAINS },
 	{ "of-file", read_from_file, DWARF_CHAINS },
 	{ "listed-md5", listed, "edition_other", DWARF_CHAINS },
-	{ "callers", callers_are_cached, .in_build = "gcc-O0", .routes = "script.fp" },
+	{ "callers", callers_are_cached, .in_build = "gcc-O0-nopie-dwarf4", .routes = "script.fp" },
 	{ "deleted", deleted, DWARF_CHAINS },
 	{ "deleted-all", deleted, LIST("--buildid-all"), DWARF_CHAINS },
 	{ "rebuilt", rebuilt, DWARF_CHAINS },
