@@ -64,7 +64,6 @@ static const struct probe *probe_all_sites(struct test *t, const char *const *ar
 {
 	const struct outcome *unprobed = run_program(t, argv);
 	const struct reported_calls *calls = unprobed ? test_calls(t, unprobed->out) : NULL;
-	const void **count = memo(t, "number of fixtures");
 	struct stack all = { 0 };
 	struct sites sites = { 0 };
 
@@ -81,9 +80,7 @@ static const struct probe *probe_all_sites(struct test *t, const char *const *ar
 	for (size_t i = 0; i < all.count; i++)
 		*PUSH(t->pool, sites.items, sites.count) =
 			(struct site){ .path = all.pcs[i].path, .offset = all.pcs[i].offset };
-	*count = (const void *)((uintptr_t)*count + 1);
-	return test_probe(t, pool_printf(t->pool, "sites%zu", (size_t)(uintptr_t)*count), &sites,
-			  false);
+	return test_shared_probe(t, "sites", &sites, false);
 }
 
 static const struct hit *take_hit(const struct recording *recording, bool *taken, pid_t tid)

@@ -33,7 +33,8 @@ static const struct probe *probe_returns(struct test *t, const struct scene *sce
 
 	if (!function || !must(t, !sites_add(t->pool, &sites, object, function->entry)))
 		return NULL;
-	return test_probe(t, pool_printf(t->pool, "%s_returns", function->name), &sites, true);
+	return test_shared_probe(t, pool_printf(t->pool, "%s_returns", function->name), &sites,
+				 true);
 }
 
 /* The names that the fixture gave, as far as its layout keeps them. */

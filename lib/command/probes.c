@@ -1,11 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "command/probes.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <pthread.h>
 #include <string.h>
+#include <unistd.h>
 
+#include "base/file.h"
 #include "command/recipe.h"
+#include "record/shared.h"
 
 /* What keeps the batch's probes registered. */
 struct holds {
@@ -114,6 +118,50 @@ const struct probe *test_probe(struct test *t, const char *name, const struct si
 	return *known;
 }
 
+static void pause_batch(void *context)
+{
+	struct test *t = context;
+	char reply;
+
+	test_send(t, MESSAGE_PAUSE, MESSAGE_PAUSE, "");
+	while (read(fileno(t->channel), &reply, 1) < 0 && errno == EINTR)
+		;
+}
+
+/* A batch's group and folder are the run's, with a number from 1. */
+static struct sharing *sharing_of(struct test *t)
+{
+	const void **known = memo(t, "sharing");
+	const int prefix = (int)(strrchr(t->group, '_') - t->group);
+
+	if (!*known) {
+		const struct sharing sharing = {
+			.pool = t->pool,
+			.folder = pool_printf(t->pool, "%s/shared", dir_name(t->pool, t->scratch)),
+			.group = pool_printf(t->pool, "%.*s_0", prefix, t->group),
+			.wait = pause_batch,
+			.context = t,
+			.joined.pool = t->pool,
+		};
+
+		*known = pool_copy(t->pool, &sharing, sizeof(sharing));
+	}
+	return (struct sharing *)*known;
+}
+
+const struct probe *test_shared_probe(struct test *t, const char *name, const struct sites *sites,
+				      bool on_return)
+{
+	const void **known;
+
+	if (t->reproducing)
+		return test_probe(t, name, sites, on_return);
+	known = memo(t, "shared %s %d %s", name, on_return, sites_key(t->pool, sites));
+	if (!*known)
+		must(t, (*known = shared_probe(sharing_of(t), sites, on_return)));
+	return *known;
+}
+
 const struct symbol *test_function(struct test *t, struct object *object, const char *name)
 {
 	const struct symbol *function = object ? symbol_find(object, name) : NULL;
@@ -138,6 +186,15 @@ const struct probe *test_probe_function(struct test *t, const char *name, const 
 
 	return test_add_sites(t, &sites, path, function) ? test_probe(t, name, &sites, on_return) :
 							   NULL;
+}
+
+const struct probe *test_shared_function(struct test *t, const char *path, const char *function)
+{
+	struct sites sites = { 0 };
+
+	return test_add_sites(t, &sites, path, function) ?
+		       test_shared_probe(t, function, &sites, false) :
+		       NULL;
 }
 
 /* NULL if a probe is missing, which has failed the case already. */

@@ -4,14 +4,22 @@
  *
  *	PROGRAM --worker SCRATCH GROUP FLAGS PERF_FEATURES CASE...
  *
- * and the worker reports on its standard output. Each line starts with one of these bytes.
+ * and the worker reports on its standard output, a socket. Each line starts with one of these
+ *bytes.
  */
 #ifndef HARNESS_PROTOCOL_H
 #define HARNESS_PROTOCOL_H
 
 #define WORKER_OPTION "--worker"
-/* Lists the cases as "NAME SUBJECT PROBES ROW BATCH", where PROBES is 1 or 0. */
+/* Lists the cases as "NAME SUBJECT PROBES ROW BATCH", where PROBES is an enum probing. */
 #define BATCHES_OPTION "--list-batches"
+
+enum probing {
+	NO_PROBES,
+	OWN_PROBES,
+	/* It has a route, and most such cases share their events. */
+	SHARED_PROBES
+};
 
 #define FLAG_VERBOSE 'v'
 #define FLAG_LOAD_MODULES 'm'
@@ -36,6 +44,9 @@ enum message {
 	MESSAGE_BACK_END = 'B',
 	/* The case is getting on, so its time limit starts again. */
 	MESSAGE_PROGRESS = 'G',
+	/* The worker waits for a byte in reply, while other batches add their sites to its event.
+	 */
+	MESSAGE_PAUSE = 'W',
 	/* The case is over, and the next begins. */
 	MESSAGE_END = 'E',
 	/* After the last case: the batch has deleted its events, or sets none. */

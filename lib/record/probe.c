@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <pthread.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -120,10 +121,32 @@ int probe_open(struct pool *pool, const struct probe *probe, struct perf_event_a
 	return fd < 0 ? error_set(errno, "cannot open %s", probe->event) : pool_fd(pool, fd);
 }
 
-int probe_hold(struct pool *pool, const struct probe *probe)
+struct hold {
+	struct pool *pool;
+	const struct probe *probe;
+	const char *error;
+};
+
+static void *open_idle(void *arg)
 {
 	/* An event that waits for an exec does not put its breakpoints into us now. */
 	const struct perf_event_attr idle = { .disabled = 1, .enable_on_exec = 1 };
+	struct hold *hold = arg;
 
-	return probe_open(pool, probe, idle, 0, -1) < 0 ? -1 : 0;
+	if (probe_open(hold->pool, hold->probe, idle, 0, -1) < 0)
+		hold->error = pool_strdup(hold->pool, error_text());
+	return NULL;
+}
+
+/* To close the event of a task that has not exited, the kernel visits every site under its lock. */
+int probe_hold(struct pool *pool, const struct probe *probe)
+{
+	struct hold hold = { .pool = pool, .probe = probe };
+	pthread_t thread;
+	const int err = pthread_create(&thread, NULL, open_idle, &hold);
+
+	if (err)
+		return error_set(err, "cannot start a thread to hold %s", probe->event);
+	pthread_join(thread, NULL);
+	return hold.error ? error_set(0, "%s", hold.error) : 0;
 }

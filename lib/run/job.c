@@ -9,6 +9,7 @@
 #include <string.h>
 #include <sys/param.h>
 #include <sys/prctl.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -54,7 +55,7 @@ static int spawn(struct job *job)
 		strings_add(&argv, job->cases[i]->name);
 	if (mkdir(job->scratch, 0700))
 		return error_set(errno, "cannot make %s", job->scratch);
-	if (pipe2(ends, O_CLOEXEC))
+	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
 		return error_set(errno, "cannot start a worker");
 	job->messages = pool_fd(job->pool, ends[0]);
 	fcntl(job->messages, F_SETFL, O_NONBLOCK);
@@ -97,6 +98,19 @@ void job_start(struct job *job, struct workplace *place, struct planned *first)
 		job_end(job, pool_strdup(pool, error_text()));
 }
 
+bool job_runs(const struct job *job)
+{
+	return job->pool && !job->paused;
+}
+
+/* If the worker has died, its pidfd says so. */
+void job_resume(struct job *job)
+{
+	job->paused = job->ready = false;
+	job->deadline = now() + time_limit(CASE_SECONDS);
+	send(job->messages, "", 1, MSG_NOSIGNAL);
+}
+
 struct planned *job_case(const struct job *job)
 {
 	return job->cases[job->current - (job->current == job->count)];
@@ -136,6 +150,9 @@ static void take_message(struct job *job, const char *line)
 		strings_add(&c->back_ends, pool_strdup(pool, text));
 	} else if (*line == MESSAGE_PROGRESS) {
 		job->deadline = now() + time_limit(CASE_SECONDS);
+	} else if (*line == MESSAGE_PAUSE) {
+		job->paused = true;
+		job->paused_at = now();
 	} else if (*line == MESSAGE_NO_EVENTS) {
 		job->left_no_events = true;
 	} else if (*line == MESSAGE_END && job->current < job->count) {
@@ -220,11 +237,13 @@ bool jobs_tend(struct job *jobs, size_t count)
 	bool any = false;
 
 	for (size_t i = 0; i < count; i++) {
-		fds[2 * i] = (struct pollfd){ jobs[i].pool ? jobs[i].messages : -1, POLLIN, 0 };
-		fds[2 * i + 1] = (struct pollfd){ jobs[i].pool ? jobs[i].exited : -1, POLLIN, 0 };
-		if (jobs[i].pool)
+		const bool runs = job_runs(&jobs[i]);
+
+		fds[2 * i] = (struct pollfd){ runs ? jobs[i].messages : -1, POLLIN, 0 };
+		fds[2 * i + 1] = (struct pollfd){ runs ? jobs[i].exited : -1, POLLIN, 0 };
+		if (runs)
 			deadline = MIN(deadline, jobs[i].deadline);
-		any |= jobs[i].pool != NULL;
+		any |= runs;
 	}
 	if (!any || poll(fds, 2 * count, milliseconds_until(deadline)) < 0)
 		return any;
@@ -233,7 +252,7 @@ bool jobs_tend(struct job *jobs, size_t count)
 			job_read(&jobs[i]);
 		if (fds[2 * i + 1].revents)
 			job_end(&jobs[i], NULL);
-		else if (jobs[i].pool && now() > jobs[i].deadline)
+		else if (job_runs(&jobs[i]) && now() > jobs[i].deadline)
 			job_end(&jobs[i], "the case timed out");
 	}
 	return true;

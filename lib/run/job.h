@@ -28,6 +28,10 @@ struct job {
 	struct text partial;
 	double deadline;
 	bool left_no_events;
+	/* It waits for job_resume(); and its event is complete, so that it only waits for its turn.
+	 */
+	bool paused, ready;
+	double paused_at;
 
 	struct planned **cases;
 	size_t count, current;
@@ -35,9 +39,12 @@ struct job {
 
 /* Starts a worker for the waiting cases of @first's batch; if it cannot, they fail. */
 void job_start(struct job *job, struct workplace *place, struct planned *first);
+/* Whether there is a worker, and it is not paused. */
+bool job_runs(const struct job *job);
+void job_resume(struct job *job);
 /* The one that is running, which after the last case is still that one. */
 struct planned *job_case(const struct job *job);
-/* Waits a moment for the workers, and takes in what they did. False if there is none. */
+/* Waits a moment for the workers, and takes in what they did. False if none runs. */
 bool jobs_tend(struct job *jobs, size_t count);
 /*
  * Ends the worker and removes all that it left. Unless it had finished well, its current case

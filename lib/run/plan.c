@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "base/child.h"
-#include "harness/protocol.h"
 
 #define LISTING_AT_ONCE 16
 
@@ -42,11 +41,11 @@ static int add_listed(struct plan *plan, const char *path, const struct outcome 
 	for (size_t i = 0; i < lines.count; i++) {
 		char *rest = pool_strdup(plan->pool, lines.items[i]);
 		const char *name = strsep(&rest, " "), *subject = strsep(&rest, " ");
-		const bool sets_probes = equal(strsep(&rest, " "), "1");
+		const char *probing = strsep(&rest, " ");
 		const char *row = strsep(&rest, " ");
 		struct planned *c = plan_add(plan, path, name, subject, rest);
 
-		c->sets_probes = sets_probes;
+		c->probing = probing ? (enum probing)(*probing - '0') : NO_PROBES;
 		c->row = row;
 	}
 	return lines.count ? 0 : error_set(0, "%s has no cases", path);

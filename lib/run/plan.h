@@ -5,6 +5,7 @@
 
 #include "harness/faults.h"
 #include "harness/kinds.h"
+#include "harness/protocol.h"
 #include "run/options.h"
 
 /* It stands for the run itself, and so comes last. */
@@ -38,7 +39,7 @@ struct planned {
 	const char *program, *name, *subject, *batch;
 	/* The fixture row that it uses, or "-". */
 	const char *row;
-	bool sets_probes;
+	enum probing probing;
 	/* A filter selects it and no other. */
 	bool named;
 	enum stage stage;

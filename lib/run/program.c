@@ -50,7 +50,7 @@ static int run(const struct suite *suite, int argc, char **argv)
 	if (argc == 2 && equal(argv[1], BATCHES_OPTION)) {
 		for (size_t i = 0; i < suite->count; i++)
 			printf("%s %s %d %s %s\n", suite->cases[i].name,
-			       subject_of(&suite->cases[i]), case_sets_probes(&suite->cases[i]),
+			       subject_of(&suite->cases[i]), case_probing(&suite->cases[i]),
 			       row_of(&suite->cases[i]), suite->cases[i].batch);
 		return fflush(stdout) ? STATUS_FAILED : STATUS_PASSED;
 	}
@@ -61,7 +61,7 @@ static int run(const struct suite *suite, int argc, char **argv)
 		struct planned *c =
 			plan_add(&plan, self, named->name, subject_of(named), named->batch);
 
-		c->sets_probes = case_sets_probes(named);
+		c->probing = case_probing(named);
 		c->row = row_of(named);
 	}
 	status = options_parse(suite->pool, &options, suite->program, argc, argv);

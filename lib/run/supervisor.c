@@ -10,62 +10,32 @@
 #include "base/self.h"
 #include "run/fault_list.h"
 #include "run/integrity.h"
-#include "run/job.h"
 #include "run/machine.h"
 #include "run/report.h"
+#include "run/schedule.h"
 #include "run/warnings.h"
 #include "record/ring.h"
 #include "record/tracefs.h"
 
-/* The first case that waits, or with @without_probes the first that sets none if there is one. */
-static struct planned *next_case(const struct plan *plan, bool without_probes)
-{
-	struct planned *first = NULL;
-
-	for (struct planned *c = plan->cases; c < plan->cases + plan->count; c++) {
-		if (c->stage != WAITING)
-			continue;
-		if (!without_probes || !c->sets_probes)
-			return c;
-		first = first ?: c;
-	}
-	return first;
-}
-
-/*
- * While the kernel tears one event down, every batch that sets probes waits. So one job in four
- * runs ahead through the batches that set none, and keeps a core busy meanwhile.
- */
-static void start_jobs(struct job *jobs, size_t count, struct workplace *place)
-{
-	struct planned *next;
-
-	for (size_t i = 0; i < count; i++)
-		while (!jobs[i].pool && (next = next_case(place->plan, i % 4 == 3)))
-			job_start(&jobs[i], place, next);
-}
-
 static void run_plan(struct pool *pool, struct workplace *place, struct report *report)
 {
 	/* With little locked memory, recordings would take it from each other. */
-	const size_t nr_jobs = place->prefix && !self_can_lock_rings(2 * (size_t)PERF_RING) ?
-				       1 :
-				       place->options->jobs;
-	struct job *jobs = pool_alloc(pool, nr_jobs * sizeof(*jobs));
+	const bool singly = place->prefix && !self_can_lock_rings(2 * (size_t)PERF_RING);
+	const struct schedule schedule =
+		schedule_new(pool, place, singly ? 1 : place->options->jobs);
 	struct warnings warnings = warnings_watch(pool, place);
 
 	prctl(PR_SET_CHILD_SUBREAPER, 1);
 	while ((warnings.text.len || report_progress(report)) && !interrupted()) {
-		if (!warnings.text.len)
-			start_jobs(jobs, nr_jobs, place);
-		if (jobs_tend(jobs, nr_jobs))
-			warnings_note(&warnings, jobs, nr_jobs);
+		schedule_fill(&schedule, !warnings.text.len);
+		if (jobs_tend(schedule.jobs, schedule.count))
+			warnings_note(&warnings, schedule.jobs, schedule.count);
 		else
 			warnings_trace(&warnings);
 	}
-	for (size_t i = 0; i < nr_jobs; i++)
-		if (jobs[i].pool)
-			job_end(&jobs[i], "the run was interrupted");
+	for (size_t i = 0; i < schedule.count; i++)
+		if (schedule.jobs[i].pool)
+			job_end(&schedule.jobs[i], "the run was interrupted");
 }
 
 static int end_list(const struct options *options)

@@ -16,7 +16,7 @@ struct warnings warnings_watch(struct pool *pool, struct workplace *place)
 	bool any_probes = false;
 
 	for (size_t i = 0; i < place->plan->count; i++)
-		any_probes |= place->plan->cases[i].sets_probes;
+		any_probes |= place->plan->cases[i].probing != NO_PROBES;
 	return (struct warnings){
 		.place = place,
 		.log = any_probes && place->prefix ? kernel_log_open(pool) : -1,
@@ -35,7 +35,7 @@ void warnings_note(struct warnings *warnings, const struct job *jobs, size_t cou
 	for (struct planned *c = plan->cases; c < plan->cases + plan->count; c++)
 		c->suspect |= c->stage == DONE && c->ended >= since;
 	for (size_t i = 0; i < count; i++)
-		if (jobs[i].pool)
+		if (job_runs(&jobs[i]) || (jobs[i].pool && jobs[i].paused_at >= since))
 			job_case(&jobs[i])->suspect = true;
 }
 
@@ -51,7 +51,8 @@ static const char *warning_alone(const struct warnings *warnings, const struct p
 	place->plan = &alone;
 	job_start(&job, place, plan_add(&alone, c->program, c->name, c->subject, c->batch));
 	while (!interrupted() && jobs_tend(&job, 1))
-		;
+		if (job.pool && job.paused)
+			job_resume(&job);
 	if (job.pool)
 		job_end(&job, NULL);
 	place->plan = whole;
@@ -95,7 +96,7 @@ void warnings_trace(struct warnings *warnings)
 		return;
 	warnings->nr_traced++;
 	for (struct planned *c = plan->cases; c < plan->cases + plan->count; c++) {
-		const bool ran = c->suspect && c->stage == DONE && c->sets_probes;
+		const bool ran = c->suspect && c->stage == DONE && c->probing != NO_PROBES;
 		const char *warning;
 
 		c->suspect = false;

@@ -62,9 +62,11 @@ static const struct test_case *find_case(const struct suite *suite, const char *
 	return NULL;
 }
 
-bool case_sets_probes(const struct test_case *c)
+enum probing case_probing(const struct test_case *c)
 {
-	return c->needs & (NEED_UPROBES | NEED_MODULES);
+	if (!(c->needs & (NEED_UPROBES | NEED_MODULES)))
+		return NO_PROBES;
+	return c->route && !(c->needs & NEED_MODULES) ? SHARED_PROBES : OWN_PROBES;
 }
 
 int worker_main(char *const *args, const struct suite *suite)
@@ -96,7 +98,7 @@ int worker_main(char *const *args, const struct suite *suite)
 	for (char *const *name = args + 4; *name; name++) {
 		const struct test_case *c = find_case(suite, *name);
 
-		any_probes |= c && case_sets_probes(c);
+		any_probes |= c && case_probing(c) != NO_PROBES;
 		if (c)
 			run_case(t, c);
 		else

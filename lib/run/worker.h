@@ -8,6 +8,6 @@
 /* @args are those after WORKER_OPTION. */
 int worker_main(char *const *args, const struct suite *suite);
 
-bool case_sets_probes(const struct test_case *c);
+enum probing case_probing(const struct test_case *c);
 
 #endif

@@ -22,7 +22,7 @@ static const struct probe *probe_targets(struct test *t)
 		if (file_exists(path) && !test_add_sites(t, &sites, path, "target"))
 			return NULL;
 	}
-	return test_probe(t, "targets", &sites, false);
+	return test_shared_probe(t, "targets", &sites, false);
 }
 
 static void through_assembly(struct test *t)
@@ -86,8 +86,9 @@ static void from_stubs(struct test *t)
 	    !add_stubs(t, &sites, "shares_ibt"))
 		return;
 	recorded = test_recording(
-		t, &(struct workload){ .probes = PROBES(test_probe(t, "stubs", &sites, false)),
-				       .argv = LIST(fixture_path(t, t->data)) });
+		t,
+		&(struct workload){ .probes = PROBES(test_shared_probe(t, "stubs", &sites, false)),
+				    .argv = LIST(fixture_path(t, t->data)) });
 	/* The callers first, so that a known fault in the stubs' names does not excuse those. */
 	expect_view(t, recorded,
 		    &(struct view){ .command = report,

@@ -50,10 +50,11 @@ static void rust(struct test *t)
 
 	if (!object || !must(t, !entries_find(t->pool, &sites, object, "traits::target", false)))
 		return;
-	expect_lookups(t, t->route,
-		       &(struct workload){ .probes = PROBES(test_probe(t, name, &sites, false)),
-					   .argv = LIST(path) },
-		       LIST("*target*", "*sow*", "*water*", "*grow*", "*season*", "main"), 0);
+	expect_lookups(
+		t, t->route,
+		&(struct workload){ .probes = PROBES(test_shared_probe(t, name, &sites, false)),
+				    .argv = LIST(path) },
+		LIST("*target*", "*sow*", "*water*", "*grow*", "*season*", "main"), 0);
 }
 
 #define BY_BOTH_COMPILERS \

@@ -35,7 +35,7 @@ static const struct probe *probe_target(struct test *t)
 	if (!need_fixture(t, "generated") || !need_anonymous_code(t, protection, MAP_PRIVATE) ||
 	    !need_anonymous_code(t, protection, MAP_SHARED))
 		return NULL;
-	return test_probe_function(t, "target", fixture_path(t, "generated"), "target", false);
+	return test_shared_function(t, fixture_path(t, "generated"), "target");
 }
 
 static void expect_first(struct test *t, const struct workload *workload, const char *const *frames)

@@ -15,7 +15,7 @@ static const struct chain *chain_of(struct test *t, struct route *route, const c
 {
 	const char *program = fixture_path(t, "odd_names");
 	const struct workload workload = {
-		.probes = PROBES(test_probe_function(t, "target", program, "target", false)),
+		.probes = PROBES(test_shared_function(t, program, "target")),
 		.argv = LIST(program, shape),
 	};
 	const struct observation *seen;

@@ -15,7 +15,7 @@ static void expect_exactly(struct test *t, const char *shape, const char *const 
 {
 	const char *program = fixture_path(t, "chain");
 	const struct workload workload = {
-		.probes = PROBES(test_probe_function(t, "target", program, "target", false)),
+		.probes = PROBES(test_shared_function(t, program, "target")),
 		.argv = LIST(program, shape),
 	};
 	const struct observation *seen = observe(t, t->route, &workload);

@@ -19,7 +19,7 @@ static void expect_report(struct test *t, const char *fixture, const char *optio
 {
 	const char *program = fixture_path(t, fixture);
 	const struct workload workload = {
-		.probes = PROBES(test_probe_function(t, fixture, program, "target", false)),
+		.probes = PROBES(test_shared_function(t, program, "target")),
 		.argv = LIST(program, "inlined"),
 	};
 	const char *command =

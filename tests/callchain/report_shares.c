@@ -193,7 +193,7 @@ static void hide_unresolved(struct test *t)
 	};
 	const char *program = fixture_path(t, "unnamed");
 	const struct workload workload = {
-		.probes = PROBES(test_probe_function(t, "unnamed", program, "target", false)),
+		.probes = PROBES(test_shared_function(t, program, "target")),
 		.argv = LIST(program),
 	};
 	const struct observation *recorded = test_recording(t, &workload);

@@ -17,8 +17,7 @@ static void expect_pattern(struct test *t, const struct route *route, struct wor
 {
 	const struct observation *seen;
 
-	workload.probes =
-		PROBES(test_probe_function(t, "target", workload.argv[0], "target", false));
+	workload.probes = PROBES(test_shared_function(t, workload.argv[0], "target"));
 	t->tags = "no-workaround";
 	seen = observe(t, route, &workload);
 	if (!seen)
