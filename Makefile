@@ -63,7 +63,7 @@ all: $(PROGRAMS:%=$(OUT)/tests/%) $(TOOLS:%=$(OUT)/tools/%) $(OUT)/programs $(OU
 	@$(OWN) give
 
 # OUTPUT may hold the user's own files too, but not under these names when we first come.
-TAKEN := obj tests tools self fixtures programs known-faults repairs run_tests.sh output.log
+TAKEN := obj tests tools self fixtures programs cases known-faults repairs run_tests.sh output.log
 output: | $(AFTER_SETUP)
 	@$(OWN) open $(TAKEN)
 
@@ -100,8 +100,13 @@ endef
 copy = $(Q)$(claim) && cp $< $@
 
 $(foreach test,$(TESTS:.c=),$(eval $(OUT)/tests/$(notdir $(test)): $(OUT)/obj/$(test).o))
-$(OUT)/tests/%: $(OUT)/obj/libhelpers.a $(LIBRARY)
+# The runner reads a program's cases from cases/, which saves it a process. If they cannot be listed
+# here, as in a cross build, it asks the program.
+$(OUT)/tests/%: $(OUT)/obj/libhelpers.a $(LIBRARY) $(OUT)/fixtures/builds
 	$(link)
+	@$(OWN) claim cases/$*
+	$(Q)[ $(MACHINE) = $(HOST_MACHINE) ] && $@ --list-batches >$(OUT)/cases/$* 2>/dev/null || \
+		: >$(OUT)/cases/$*
 
 $(foreach tool,$(TOOLS),$(eval $(OUT)/tools/$(tool): \
 	$(patsubst %.c,$(OUT)/obj/%.o,$(sort $(wildcard tools/$(tool)/*.c)))))

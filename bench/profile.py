@@ -36,14 +36,15 @@ class Process:
             self.part = "addr2line" if comm.endswith("addr2line") else "fixtures"
 
 
-def add_times(script: str, programs: list[str], table: Table) -> None:
-    processes: defaultdict[str, Process] = defaultdict(lambda: Process("runner", "ours"))
+def add_times(script: str, runner: str, programs: list[str], table: Table) -> None:
+    processes = {runner: Process("runner", "ours")}
     for _, pid, event, detail, mode, file in RECORD.findall(script):
-        process = processes[pid]
+        if not (process := processes.get(pid)):
+            continue
         if event == "FORK":
             child, parent = re.findall(r"\((\d+):", detail)
             if child != parent:
-                processes[child] = Process(processes[parent].program, processes[parent].part)
+                processes[child] = Process(process.program, process.part)
         elif event:
             process.execute(detail[2:].rsplit(":", 1)[0], programs, table)
         else:
@@ -54,14 +55,14 @@ def add_times(script: str, programs: list[str], table: Table) -> None:
 
 
 def add_counts(stream: str, table: Table) -> None:
-    """The cases of a batch note the same commands, and each batch has its own group of events."""
-    seen: defaultdict[str, set[str]] = defaultdict(set)
+    """The cases of a batch note the same commands. A shared event counts for its first user."""
+    seen: set[str] = set()
     for notes, program in re.findall(r"((?:^#.*\n)*)(?:not )?ok \d+ (\w+)", stream, re.M):
-        seen[program] |= set(re.findall(r"^# \| (?:ran: \S*perf (?:record|trace)|recorded:) .*",
-                                        notes, re.M))
-    for program, recordings in seen.items():
-        events = re.findall(r"\bprobe\w+:\w+", " ".join(recordings))
-        table[program].update(events=len(set(events)), recordings=len(recordings))
+        recordings = set(re.findall(r"^# \| (?:ran: \S*perf (?:record|trace)|recorded:) .*",
+                                    notes, re.M)) - seen
+        events = set(re.findall(r"\b(?:probe|sdt_)\w+:\w+", " ".join(recordings))) - seen
+        table[program].update(events=len(events), recordings=len(recordings))
+        seen |= recordings | events
 
 
 def print_table(table: Table) -> None:
@@ -77,19 +78,19 @@ def main(suite: Path, args: list[str]) -> None:
     table: Table = defaultdict(Counter)
     with tempfile.TemporaryDirectory() as folder:
         data = Path(folder, "perf.data")
-        # Some cases ask for build ids, and the kernel then marks our mappings as having one too.
+        # The kernel mixes up the mappings' build ids of events on one task, so this records all CPUs.
         run = subprocess.run(
-            ["perf", "record", "-qN", "--buildid-mmap", "--no-bpf-event", "-o", data, "-m", "8M",
+            ["perf", "record", "-qaBN", "--synth=no", "--no-bpf-event", "-o", data, "-m", "8M",
              "-e", "cpu-clock/max-stack=1/", "-g", "--user-callchains", "-F", str(FREQUENCY),
-             suite / "run_tests.sh", "-v", *args],
+             "sh", "-c", 'echo $$; exec "$@"', "-", suite / "run_tests.sh", "-v", *args],
             stdout=subprocess.PIPE, text=True, errors="replace")
         script = subprocess.check_output(
             ["perf", "script", "-i", data, "--show-task-events", "-F", "comm,pid,misc,ip,dso",
              "--no-inline"], text=True, errors="replace")
-    add_times(script, programs, table)
+    add_times(script, run.stdout.split("\n", 1)[0], programs, table)
     add_counts(run.stdout, table)
     for program in table.keys() & programs:
-        lines = subprocess.check_output([suite / "tests" / program, "--list-batches"], text=True)
+        lines = (suite / "cases" / program).read_text()
         table[program]["batches"] = len({line.split(" ", 4)[4] for line in lines.splitlines()})
     print_table(table)
     sys.exit(run.returncode)

@@ -40,6 +40,7 @@ stage() {
 		"$mk/own.sh" "$build" files fixtures
 		"$mk/own.sh" "$build" files repairs
 		printf '%s\n' programs known-faults
+		sed 's|^|cases/|' "$build/programs"
 		for tool in tools/*.c; do echo "${tool%.c}"; done
 	} | (cd "$build" && xargs -d '\n' cp --parents -t "$1" --)
 	(cd "$build/tests" && xargs cp -t "$1" <../programs)

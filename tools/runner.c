@@ -5,8 +5,8 @@
 #include "run/supervisor.h"
 
 /*
- * Listing a program's cases takes a process, which in an emulated guest takes a second. A user's
- * known faults are checked against all cases, though.
+ * In a cross build, listing a program's cases takes a process, and in an emulated guest a second. A
+ * user's known faults are checked against all cases, though.
  */
 static bool is_wanted(const char *program, const struct options *options)
 {
@@ -21,10 +21,10 @@ static bool is_wanted(const char *program, const struct options *options)
 static int plan_everything(struct plan *plan, const struct options *options)
 {
 	struct pool *pool = plan->pool;
-	const char *list = file_read(pool, suite_file(pool, "programs"), NULL);
+	const char *programs = suite_file(pool, "programs"), *top = dir_name(pool, programs);
+	const char *list = file_read(pool, programs, NULL);
 	const char *dir = file_exists(suite_file(pool, "settings")) ? "" : "tests/";
 	const struct strings names = split(pool, list ? list : "", "\n");
-	struct strings paths = { .pool = pool };
 
 	plan->unlisted.pool = pool;
 	for (size_t i = 0; i < names.count; i++) {
@@ -32,10 +32,11 @@ static int plan_everything(struct plan *plan, const struct options *options)
 
 		if (!is_wanted(name, options))
 			strings_add(&plan->unlisted, name);
-		else
-			strings_add(&paths, suite_file(pool, pool_printf(pool, "%s%s", dir, name)));
+		else if (plan_add_program(plan, pool_printf(pool, "%s/%s%s", top, dir, name),
+					  pool_printf(pool, "%s/cases/%s", top, name)))
+			return -1;
 	}
-	return list ? plan_add_programs(plan, &paths) : -1;
+	return list ? 0 : -1;
 }
 
 int main(int argc, char **argv)

@@ -5,8 +5,7 @@
 #include <string.h>
 
 #include "base/child.h"
-
-#define LISTING_AT_ONCE 16
+#include "base/file.h"
 
 struct planned *plan_add(struct plan *plan, const char *program, const char *name,
 			 const char *subject, const char *batch)
@@ -31,45 +30,34 @@ bool plan_needs_perf(const struct plan *plan)
 	return false;
 }
 
-static int add_listed(struct plan *plan, const char *path, const struct outcome *outcome)
+static int add_listed(struct plan *plan, const char *path, char *listing)
 {
-	struct strings lines;
+	const size_t before = plan->count;
 
-	if (outcome_check(outcome, path))
-		return -1;
-	lines = split(plan->pool, outcome->out, "\n");
-	for (size_t i = 0; i < lines.count; i++) {
-		char *rest = pool_strdup(plan->pool, lines.items[i]);
+	for (char *rest; (rest = strsep(&listing, "\n")) && *rest;) {
 		const char *name = strsep(&rest, " "), *subject = strsep(&rest, " ");
-		const char *probing = strsep(&rest, " ");
-		const char *row = strsep(&rest, " ");
+		const char *probing = strsep(&rest, " "), *row = strsep(&rest, " ");
 		struct planned *c = plan_add(plan, path, name, subject, rest);
 
 		c->probing = probing ? (enum probing)(*probing - '0') : NO_PROBES;
 		c->row = row;
 	}
-	return lines.count ? 0 : error_set(0, "%s has no cases", path);
+	return plan->count > before ? 0 : error_set(0, "%s has no cases", path);
 }
 
-int plan_add_programs(struct plan *plan, const struct strings *paths)
+int plan_add_program(struct plan *plan, const char *path, const char *list)
 {
-	struct child **children = pool_alloc(plan->pool, paths->count * sizeof(*children));
-	size_t started = 0;
+	char *listing = file_read(plan->pool, list, NULL);
 
-	for (size_t i = 0; i < paths->count; i++) {
-		for (; started < paths->count && started < i + LISTING_AT_ONCE; started++) {
-			const char *const *argv = LIST(paths->items[started], BATCHES_OPTION);
-			const struct command command = { .argv = pool_copy(plan->pool, argv,
-									   3 * sizeof(*argv)) };
+	if (!listing || !*listing) {
+		const struct command command = { .argv = LIST(path, BATCHES_OPTION) };
+		const struct outcome *outcome = child_run(plan->pool, &command);
 
-			children[started] = child_spawn(plan->pool, &command);
-			if (!children[started])
-				return -1;
-		}
-		if (add_listed(plan, paths->items[i], child_finish(children[i])))
+		if (outcome_check(outcome, path))
 			return -1;
+		listing = pool_strdup(plan->pool, outcome->out);
 	}
-	return 0;
+	return add_listed(plan, path, listing);
 }
 
 bool same_batch(const struct planned *a, const struct planned *b)
@@ -94,10 +82,12 @@ struct finding *plan_fail(struct planned *c, const char *format, ...)
 const char *plan_glob(const struct plan *plan, const char *filter)
 {
 	const char *const globs[] = { filter, pool_printf(plan->pool, "%s.*", filter) };
+	const size_t plain = strcspn(filter, "*?[\\");
 
 	for (size_t g = 0; g < ARRAY_SIZE(globs); g++)
 		for (size_t i = 0; i < plan->count; i++)
-			if (!fnmatch(globs[g], plan->cases[i].name, 0))
+			if (!strncmp(filter, plan->cases[i].name, plain) &&
+			    !fnmatch(globs[g], plan->cases[i].name, 0))
 				return globs[g];
 	return NULL;
 }

@@ -75,8 +75,9 @@ struct plan {
 
 struct planned *plan_add(struct plan *plan, const char *program, const char *name,
 			 const char *subject, const char *batch);
-/* Asks the test programs at these @paths for their cases. */
-int plan_add_programs(struct plan *plan, const struct strings *paths);
+/* Adds the cases in the file @list, or if that is empty, asks the test program at @path for them.
+ */
+int plan_add_program(struct plan *plan, const char *path, const char *list);
 bool plan_needs_perf(const struct plan *plan);
 /* The glob for the cases that @filter selects, or NULL if it selects none. */
 const char *plan_glob(const struct plan *plan, const char *filter);

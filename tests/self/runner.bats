@@ -7,6 +7,12 @@ source "$BATS_TEST_DIRNAME/common.bash"
 
 FEW=('inet_pton.*.fp.named' 'kernel.tracefs.entry' 'backtrace.gcc-O0.native.fp.*')
 
+@test "the lists of cases that make has written are what the programs say" {
+	while read -r program; do
+		"$BUILD/tests/$program" --list-batches | cmp - "$BUILD/cases/$program"
+	done <"$BUILD/programs"
+}
+
 @test "the list is every program's, and every name is safe for TAP" {
 	run -0 "$RUN" -l
 	[ "$output" = "$(while read -r p; do "$BUILD/tests/$p" -l; done <"$BUILD/programs" |
