@@ -124,14 +124,14 @@ static int load(struct pool *pool, const struct bpf_request *r, int map, int coo
 static int make_link(struct pool *pool, const struct bpf_request *r, int program, uint64_t cookie)
 {
 	struct link_attr *attr = pool_alloc(pool, sizeof(*attr));
-	uint64_t offsets[2], semaphores[2];
-	const uint64_t cookies[] = { cookie, cookie };
+	uint64_t offsets[8], semaphores[8], cookies[8] = { cookie };
 
 	attr->program = (uint32_t)program;
 	attr->way = r->way;
 	for (size_t i = 0; i < r->sites.count && i < ARRAY_SIZE(offsets); i++) {
 		offsets[i] = r->sites.items[i].offset;
 		semaphores[i] = r->sites.items[i].semaphore;
+		cookies[i] = cookie;
 	}
 	if (r->way == ON_PERF_EVENT) {
 		attr->target = (uint32_t)r->perf_event;
@@ -178,7 +178,7 @@ const volatile uint64_t *bpf_attach(struct pool *pool, const struct bpf_request 
 }
 
 /* A kernel that knows the way gets as far as the target, and finds that it is none. */
-bool need_bpf(struct test *t, enum bpf_way way)
+bool has_bpf(struct test *t, enum bpf_way way)
 {
 	struct pool *pool = pool_new(t->pool);
 	struct site folder = { .path = "/" };
@@ -191,7 +191,12 @@ bool need_bpf(struct test *t, enum bpf_way way)
 	if (!known)
 		note(t, "%s", error_text());
 	pool_free(pool);
-	return known ||
+	return known;
+}
+
+bool need_bpf(struct test *t, enum bpf_way way)
+{
+	return has_bpf(t, way) ||
 	       skip(t, "the kernel has no such BPF link, or we may not make one",
 		    "as root, boot Linux 6.13 or later with CONFIG_BPF_EVENTS, CONFIG_BPF_JIT and CONFIG_FPROBE");
 }

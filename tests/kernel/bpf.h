@@ -28,13 +28,15 @@ struct bpf_request {
 		int value;
 	} store;
 
-	/* Where it goes: a perf event, a function of the kernel, or sites in one process. */
+	/* Where it goes: a perf event, a function of the kernel, or up to 8 sites in one process.
+	 */
 	int perf_event;
 	const char *function;
 	struct sites sites;
 	pid_t pid;
 };
 
+bool has_bpf(struct test *t, enum bpf_way way);
 /* Skips the case unless the kernel has that way to attach a program. */
 bool need_bpf(struct test *t, enum bpf_way way);
 /*

@@ -11,32 +11,68 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "counts.h"
 #include "probetest.h"
 
 struct counting {
 	/* With "0", the main thread makes the calls. */
 	const char *threads;
 	bool pmu, on_return;
-	/* The event is not inherited. */
-	bool first_task_only;
 	/* The ring is one page and is read only at the end, so samples must be lost. */
 	bool overflow;
 };
 
-static const struct probe *probe_mix(struct test *t, const struct counting *how, const char *path)
+#define SAME_RESULT_BUILDS "gcc-O2-fp gcc-O0 clang-O2-nopie-lld"
+
+static const char *copy_for(struct test *t, const char *build)
 {
-	struct object *object = test_object(t, path);
+	return pool_printf(t->pool, "%s/counter-%s", t->scratch, build);
+}
+
+/* In a copy at @path, each instruction of mix() that starts a row of the line table. */
+static bool add_rows(struct test *t, struct sites *sites, const char *program, const char *path)
+{
+	struct object *copy = test_copy(t, program, path) ? test_object(t, path) : NULL;
+	const struct symbol *mix = test_function(t, copy, "mix");
+
+	for (uint64_t at = mix ? mix->entry : 0; mix && at < mix->address + mix->size; at++)
+		if (starts_line_row(copy, at) && can_be_probed(t, copy, at) &&
+		    !must(t, !sites_add(t->pool, sites, copy, at)))
+			return false;
+	return mix;
+}
+
+/* The batch's one event: on mix() in each of those builds, and on all its rows in a copy. */
+static const struct probe *entries(struct test *t)
+{
+	const struct strings wanted = split(t->pool, SAME_RESULT_BUILDS, " ");
+	const void **known = memo(t, "entries");
+	struct sites sites = { 0 };
+
+	if (*known)
+		return *known;
+	for (const struct build *const *build = builds_load(t->pool); build && *build; build++) {
+		const char *program = pool_printf(t->pool, "%s/counter", (*build)->dir);
+
+		if (list_has(wanted.items, (*build)->name) && !(*build)->missing &&
+		    (!test_add_sites(t, &sites, program, "mix") ||
+		     !add_rows(t, &sites, program, copy_for(t, (*build)->name))))
+			return NULL;
+	}
+	return *known = test_probe(t, "enter", &sites, false);
+}
+
+static const struct probe *probe_mix(struct test *t, const struct counting *how)
+{
 	struct sites sites = { 0 };
 	const struct probe *probe;
 
-	if (!object || !must(t, !sites_add_function(t->pool, &sites, object, "mix")))
+	if (!test_add_sites(t, &sites, fixture_path(t, "counter"), "mix"))
 		return NULL;
 	if (!how->pmu)
-		return test_probe(t, how->on_return ? "leave" : "enter", &sites, how->on_return);
+		return how->on_return ? test_probe(t, "leave", &sites, true) : entries(t);
 	probe = probe_on_pmu(t->pool, sites.items, how->on_return);
-	if (!probe)
-		skip(t, "the kernel has no uprobe PMU", "boot Linux 4.17 or later");
-	return probe;
+	return must(t, probe) ? probe : NULL;
 }
 
 static uint64_t calls_in(struct test *t, const struct outcome *run)
@@ -46,28 +82,35 @@ static uint64_t calls_in(struct test *t, const struct outcome *run)
 	return must(t, report) ? reported_number(report->lines, "calls") : 0;
 }
 
+static bool runs_the_same(struct test *t, const struct outcome *probed,
+			  const struct outcome *unprobed)
+{
+	return check_as(t, equal(probed->out, unprobed->out),
+			tagged(t, "program.failed",
+			       strstr(probed->err, strerror(EFAULT)) ? "bad-address" : NULL),
+			"under the probe, the program %s: %s%s", probed->how, probed->err,
+			probed->out);
+}
+
 static void hits_are_counted(struct test *t)
 {
 	const struct counting *how = t->data;
 	/* Enough to overflow a ring of one 64 KiB page. */
 	const char *const *argv = LIST(fixture_path(t, "counter"), how->threads, "1000");
 	const struct record_options options = {
-		.probes = PROBES(probe_mix(t, how, argv[0])),
+		.probes = PROBES(probe_mix(t, how)),
 		.command.argv = argv,
-		.first_task_only = how->first_task_only,
+		.first_task_only = how->pmu,
 		.overflow = how->overflow,
 	};
 	const struct outcome *unprobed = *options.probes ? run_program(t, argv) : NULL;
 	const struct recording *got = unprobed ? record(t->pool, t->objects, &options) : NULL;
 	uint64_t calls;
 
-	if (!unprobed || !must(t, got) ||
-	    !check_as(t, equal(got->outcome->out, unprobed->out),
-		      tagged(t, "program.failed",
-			     strstr(got->outcome->err, strerror(EFAULT)) ? "bad-address" : NULL),
-		      "under the probe, the program %s: %s%s", got->outcome->how, got->outcome->err,
-		      got->outcome->out))
+	if (!unprobed || !must(t, got) || !runs_the_same(t, got->outcome, unprobed))
 		return;
+	if (how->pmu)
+		*memo(t, "the PMU takes mix()") = t;
 	calls = calls_in(t, unprobed);
 	check_as(t, calls && got->fired == calls, "kernel.count",
 		 "the kernel counted %" PRIu64 " of %" PRIu64 " calls", got->fired, calls);
@@ -78,31 +121,43 @@ static void hits_are_counted(struct test *t)
 		 "%" PRIu64 " of %" PRIu64 " were lost", got->lost, calls);
 }
 
-/* `counter 2 40`, with a probe on each instruction of mix() that starts a row of the line table. */
+/* It only counts, since samples would take an event for each CPU, each with its own teardown. */
+static void pmu_is_inherited(struct test *t)
+{
+	const struct perf_event_attr attr = { .disabled = 1, .enable_on_exec = 1, .inherit = 1 };
+	const char *const *argv = LIST(fixture_path(t, "counter"), "4", "1000");
+	const struct probe *probe = probe_mix(t, &(struct counting){ .pmu = true });
+	const struct outcome *unprobed = probe ? run_program(t, argv) : NULL, *probed;
+	struct child *child = child_start(t->pool, &(struct command){ .argv = argv });
+	int fd;
+
+	if (!unprobed || !must(t, child))
+		return;
+	fd = probe_open(t->pool, probe, attr, child_pid(child), -1);
+	probed = fd >= 0 ? child_finish(child) : NULL;
+	if (must(t, probed) && runs_the_same(t, probed, unprobed))
+		check_as(t, counter_read(fd) == calls_in(t, unprobed), "kernel.count",
+			 "the kernel counted %" PRIu64 " of %" PRIu64 " calls", counter_read(fd),
+			 calls_in(t, unprobed));
+}
+
+/* `counter 2 40`, with a probe on each row of mix(). */
 static void result_is_the_same(struct test *t)
 {
-	const char *const *argv = LIST(fixture_path(t, "counter"), "2", "40");
-	struct object *object = test_object(t, argv[0]);
-	const struct symbol *mix = object ? symbol_find(object, "mix") : NULL;
-	const struct outcome *unprobed = run_program(t, argv);
+	const char *const *argv = LIST(copy_for(t, t->build->name), "2", "40");
+	const struct outcome *unprobed =
+		run_program(t, LIST(fixture_path(t, "counter"), "2", "40"));
+	const struct probe *probe =
+		unprobed && need_stepping(t, STEPPED_COMPARISON) ? entries(t) : NULL;
 	const struct recording *probed;
-	const struct probe *probe;
-	struct sites sites = { 0 };
 
-	if (!unprobed || !must(t, mix) || !need_stepping(t, STEPPED_COMPARISON))
-		return;
-	for (uint64_t at = mix->entry; at < mix->address + mix->size; at++)
-		if (starts_line_row(object, at) && can_be_probed(t, object, at) &&
-		    !must(t, !sites_add(t->pool, &sites, object, at)))
-			return;
-	probe = test_probe(t, "all", &sites, false);
 	if (!probe)
 		return;
 	probed = record(t->pool, t->objects,
 			&(struct record_options){ .probes = PROBES(probe), .command.argv = argv });
 	if (must(t, probed && !outcome_check(probed->outcome, "counter")) &&
 	    check_as(t, probed->fired > 2 * calls_in(t, unprobed), "kernel.count",
-		     "%zu probes were hit only %" PRIu64 " times", sites.count, probed->fired))
+		     "the probes were hit only %" PRIu64 " times", probed->fired))
 		check_as(t, equal(probed->outcome->out, unprobed->out),
 			 "kernel.changed result-differs",
 			 "the probes changed the result\nwithout: %swith: %s", unprobed->out,
@@ -116,23 +171,27 @@ static bool pmu_takes(struct test *t, struct site site)
 	return must(t, probe) && !probe_hold(t->pool, probe);
 }
 
-/* Each site differs in one way from the first, which is taken. */
+/* The PMU takes the site on mix(). Each of these differs from that in one way. */
 static void pmu_refuses(struct test *t)
 {
-	const struct object *program = private_object(t, "counter");
-	const char *path = program ? program->path : NULL;
-	const struct site sites[] = {
-		{ path, 0x40, .semaphore = 0x80 },
-		{ path, 0x40, .semaphore = 0x82 },
-		{ path, 0x40000000, .semaphore = 0x80 },
-		{ t->scratch, 0x40, .semaphore = 0x80 },
-		{ "/proc/nothing", 0x40, .semaphore = 0x80 },
-		{ "/proc/self/stat", 0, .semaphore = 0x80 },
-	};
+	struct sites mix = { 0 };
 
-	for (size_t i = 0; program && i < ARRAY_SIZE(sites); i++)
-		check_as(t, pmu_takes(t, sites[i]) == !i, i ? "kernel.accepted" : "kernel.refused",
-			 "the PMU %s site %zu", i ? "takes" : "refuses", i + 1);
+	/* That event has the site without a semaphore. */
+	if (test_add_sites(t, &mix, fixture_path(t, "counter"), "mix") && entries(t)) {
+		const struct site sites[] = {
+			{ mix.items->path, mix.items->offset, .semaphore = 0x80 },
+			{ mix.items->path, .offset = 0x40000000 },
+			{ t->scratch, .offset = mix.items->offset },
+			{ "/proc/nothing", .offset = mix.items->offset },
+			{ "/proc/self/stat", .offset = 0 },
+		};
+
+		check_as(t, *memo(t, "the PMU takes mix()") || pmu_takes(t, *mix.items),
+			 "kernel.refused", "the PMU refuses the site on mix()");
+		for (size_t i = 0; i < ARRAY_SIZE(sites); i++)
+			check_as(t, !pmu_takes(t, sites[i]), "kernel.accepted",
+				 "the PMU takes site %zu", i + 1);
+	}
 }
 
 /* At a function's first instruction, such as `push %rbp`, the kernel's chain has the caller. */
@@ -203,19 +262,17 @@ const struct test_case cases[] = {
 	{ "tracefs.overflow", hits_are_counted,
 	  &(const struct counting){ .threads = "4", .overflow = true }, .needs = NEED_UPROBES,
 	  .in_build = "gcc-O2-fp" },
-	{ "pmu.entry", hits_are_counted,
-	  &(const struct counting){ .threads = "0", .pmu = true, .first_task_only = true },
+	{ "pmu.entry", hits_are_counted, &(const struct counting){ .threads = "0", .pmu = true },
 	  .needs = NEED_UPROBES | NEED_UPROBE_PMU, .in_build = "gcc-O2-fp" },
 	{ "pmu.return", hits_are_counted,
-	  &(const struct counting){
-		  .threads = "0", .pmu = true, .first_task_only = true, .on_return = true },
+	  &(const struct counting){ .threads = "0", .pmu = true, .on_return = true },
 	  .needs = NEED_UPROBES | NEED_UPROBE_PMU, .in_build = "gcc-O2-fp" },
-	{ "pmu.inherit", hits_are_counted, &(const struct counting){ .threads = "4", .pmu = true },
-	  .needs = NEED_UPROBES | NEED_UPROBE_PMU, .in_build = "gcc-O2-fp" },
+	{ "pmu.inherit", pmu_is_inherited, .needs = NEED_UPROBES | NEED_UPROBE_PMU,
+	  .in_build = "gcc-O2-fp" },
 	{ "pmu.refusals", pmu_refuses, .needs = NEED_UPROBES | NEED_UPROBE_PMU,
 	  .in_build = "gcc-O2-fp" },
 	{ "same-result.BUILD", result_is_the_same, .needs = NEED_UPROBES,
-	  .builds = "gcc-O2-fp gcc-O0 clang-O2-nopie-lld" },
+	  .builds = SAME_RESULT_BUILDS, .batch = "gcc-O2-fp" },
 	{ "entry-repair", entry_shows_caller, .needs = NEED_UPROBES | NEED_ARCH },
 	{ "user-chain", chain_has_user_part, .needs = NEED_UPROBES | NEED_ARCH },
 	{},

@@ -8,10 +8,7 @@
 
 #include "arch/arch.h"
 #include "base/file.h"
-#include "fixture/copy.h"
-#include "fixture/files.h"
 #include "kprobes.h"
-#include "record/entries.h"
 #include "record/tracefs.h"
 #include "steps.h"
 
@@ -153,28 +150,17 @@ bool need_features(struct test *t, unsigned int features)
 	return !lacking || skip(t, lacking->lack, lacking->remedy);
 }
 
+int optimised_nop_size(void)
+{
+	/* Outside its trampoline, the system call fails. libbpf tells the two nops apart by how. */
+	if (arch_host() != &arch_x86_64 || (syscall(SYSCALL_UPROBE) && errno == ENOSYS))
+		return 0;
+	return errno == EPROTO ? 10 : 5;
+}
+
 int optimised_nop(struct test *t)
 {
-	static int size;
-	struct sites sites = { 0 };
-	const struct probe *probe;
-	struct object *program = NULL;
-	/* All events on one address must name the same semaphore, so this one has its own file. */
-	const char *copy = pool_printf(t->pool, "%s/nop10-trial", t->scratch);
-
-	if (size)
-		return size;
-	/* Outside its trampoline, the system call fails in another way. */
-	if (arch_host() != &arch_x86_64 || (syscall(SYSCALL_UPROBE) && errno == ENOSYS))
-		return skip(t, "the kernel optimises no uprobes",
-			    "boot Linux 6.18 or later on x86-64");
-	/* A kernel that does not optimise the longer nop refuses it, for its prefix. */
-	if (need_fixture(t, "remote-nop10") && test_copy(t, fixture_path(t, "remote-nop10"), copy))
-		program = test_object(t, copy);
-	if (!program ||
-	    !must(t, !sites_add_function(t->pool, &sites, program, "subject") &&
-			     (probe = probe_add(t->pool, t->group, "nop10", &sites, false))))
-		return 0;
-	size = entries_check(program, &sites, probe) ? 5 : 10;
-	return size;
+	return optimised_nop_size() ?:
+				      skip(t, "the kernel optimises no uprobes",
+					   "boot Linux 6.18 or later on x86-64");
 }

@@ -39,8 +39,9 @@ enum kernel_feature {
 bool kernel_has(struct test *t, unsigned int features);
 /* Skips the case unless the kernel has them all. */
 bool need_features(struct test *t, unsigned int features);
-/* The size of the nop whose uprobe the kernel turns into a call. 0 if it skipped or failed the
- * case. */
+/* The size of the nop whose uprobe the kernel turns into a call, or 0. */
+int optimised_nop_size(void);
+/* The same, but 0 skips the case. */
 int optimised_nop(struct test *t);
 
 #endif

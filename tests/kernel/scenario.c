@@ -17,6 +17,11 @@
 #include "counts.h"
 #include "trace_instance.h"
 
+const struct uprobe_event entry = { .name = "entry" };
+const struct uprobe_event two_entries = { .name = "two", .two_sites = true };
+const struct uprobe_event returns = { .name = "return", .on_return = true, .two_sites = true };
+const struct round nothing = { .probed = NO_TASK };
+
 struct consumer {
 	/* NULL once it is closed. */
 	struct pool *pool;
@@ -35,6 +40,7 @@ struct scenario {
 	struct test *t;
 	struct pool *pool;
 	struct remote *remote;
+	struct object *const *copies;
 	bool ok, optimised;
 	/* The oldest first, ending in NULL. */
 	struct consumer **consumers;
@@ -46,12 +52,14 @@ struct scenario {
 	const char *when;
 };
 
-struct scenario *scenario_new(struct test *t, struct pool *pool, struct object *program)
+struct scenario *scenario_new(struct test *t, struct object *program, struct object *const *copies)
 {
+	struct pool *pool = pool_new(t->pool);
 	struct scenario *s = pool_alloc(pool, sizeof(*s));
 	cpu_set_t allowed;
 
 	*s = (struct scenario){ .t = t, .pool = pool, .when = "before the first round" };
+	s->copies = copies;
 	s->remote = remote_new(t, pool, program);
 	s->ok = s->remote;
 	s->first_cpu = s->second_cpu = sched_getcpu();
@@ -60,6 +68,16 @@ struct scenario *scenario_new(struct test *t, struct pool *pool, struct object *
 			if (CPU_ISSET(cpu, &allowed) && cpu != s->first_cpu)
 				s->second_cpu = cpu;
 	return s;
+}
+
+void scenario_free(struct scenario *s)
+{
+	pool_free(s->pool);
+}
+
+bool scenario_goes_on(const struct scenario *s)
+{
+	return s->ok;
 }
 
 void expect_optimised(struct scenario *s)
@@ -171,7 +189,8 @@ static struct sites sites_of(const struct scenario *s, const struct uprobe_event
 static void open_counter(struct scenario *s, struct consumer *c, unsigned int flags, pid_t pid,
 			 int cpu)
 {
-	const struct perf_event_attr attr = { .inherit = !!(flags & INHERIT) };
+	const struct perf_event_attr attr = { .inherit = !!(flags & INHERIT),
+					      .exclude_kernel = !!(flags & EXCLUDE_KERNEL) };
 	const int fd = probe_open(c->pool, c->probe, attr, pid, cpu);
 
 	*PUSH(c->pool, c->counters, c->nr_counters) = fd;
@@ -184,13 +203,11 @@ struct consumer *open_perf(struct scenario *s, const struct uprobe_event *event,
 	const struct remote_task *its = task == EVERY_TASK ? NULL : find_task(s, task, true);
 	struct consumer *c = add_consumer(s, event);
 	const struct cpus *cpus;
-	struct sites sites;
 
 	if (!s->ok)
 		return c;
-	sites = sites_of(s, event);
-	c->probe = event->name ? test_probe(s->t, event->name, &sites, event->on_return) :
-				 probe_on_pmu(c->pool, sites.items, event->on_return);
+	c->probe = event->name ? remote_probe(s->t, s->copies, event) :
+				 probe_on_pmu(c->pool, s->remote->sites, event->on_return);
 	cpus = c->probe ? cpus_online(c->pool) : NULL;
 	if (!must(s->t, cpus))
 		s->ok = false;
@@ -259,11 +276,19 @@ void set_filter(struct scenario *s, const struct consumer *c, const char *filter
 				  "kernel.refused", "the kernel refuses the filter '%s'", filter);
 }
 
-void append_second_site(struct scenario *s, const struct consumer *c)
+void switch_perf(struct scenario *s, const struct consumer *c, bool on)
+{
+	s->ok = s->ok && check_as(s->t,
+				  !ioctl(*c->counters,
+					 on ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0),
+				  "kernel.refused", "the kernel does not switch the event");
+}
+
+void append_site(struct scenario *s, const struct consumer *c, enum remote_site site)
 {
 	s->ok = s->ok && must_as(s->t,
 				 probe_add(c->pool, s->t->group, strchr(c->probe->event, ':') + 1,
-					   &(struct sites){ &s->remote->sites[1], 1 }, false),
+					   &(struct sites){ &s->remote->sites[site], 1 }, false),
 				 "kernel.refused");
 }
 
@@ -287,6 +312,13 @@ static bool ask_and_check(const struct scenario *s, struct remote_task *task,
 			probed ? "probed" : "not probed", task->semaphore, s->when) &&
 	       check_as(s->t, !s->optimised || !task->int3, "kernel.memory",
 			"task %c still has a breakpoint, and no call, %s", task->name, s->when);
+}
+
+void expect_no_breakpoint(struct scenario *s, enum task_set task)
+{
+	struct remote_task *its = find_task(s, task, true);
+
+	s->ok = its && ask_and_check(s, its, REPORT_STATE, false);
 }
 
 static uint64_t take_new_hits(const struct scenario *s, struct consumer *c)

@@ -1,12 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The steps of uprobe_lifecycle.c: tasks of the fixture `remote` come and go, and so do the
+ * The steps of lifecycle_*.c: tasks of the fixture `remote` come and go, and so do the
  * consumers of a uprobe in it. Once a step has failed the case, the later ones do nothing.
  */
 #ifndef KERNEL_SCENARIO_H
 #define KERNEL_SCENARIO_H
 
 #include "bpf.h"
+#include "kernel_features.h"
 #include "tasks.h"
 
 enum task_set {
@@ -18,19 +19,14 @@ enum task_set {
 	EVERY_TASK = A | B | C | D,
 };
 
-/* An event on subject(), with its semaphore. */
-struct uprobe_event {
-	/* In uprobe_events; NULL for the uprobe PMU. */
-	const char *name;
-	bool on_return;
-	/* It has a second site, on second(). */
-	bool two_sites;
-};
+/* p:GROUP/NAME remote:subject(semaphore), or r: for a return; the last two have second() too. */
+extern const struct uprobe_event entry, two_entries, returns;
 
 enum perf_flags {
 	INHERIT = 1 << 0,
 	/* Only on the CPU that all tasks start on. */
 	FIRST_CPU = 1 << 1,
+	EXCLUDE_KERNEL = 1 << 2,
 };
 
 /* What must hold when every task has been told to CALL_ONCE. */
@@ -41,11 +37,30 @@ struct round {
 	unsigned int hits[8];
 };
 
+extern const struct round nothing;
+
 struct scenario;
 struct consumer;
 
-/* Its tasks and consumers go with @pool. */
-struct scenario *scenario_new(struct test *t, struct pool *pool, struct object *program);
+/* A case. A table of them ends in an empty one. */
+struct lifecycle {
+	const char *name;
+	void (*steps)(struct scenario *s);
+	/* NULL for the batch that holds perf's events. */
+	const char *batch;
+	enum remote_copy copy;
+	unsigned int needs, features;
+	/* There is a case optimised.NAME too. */
+	bool optimised;
+	/* It has the tasks and consumers that the row before it leaves. */
+	bool continues;
+};
+
+/* Its tasks run @program. perf's events have sites in all the @copies: see remote_probe(). */
+struct scenario *scenario_new(struct test *t, struct object *program, struct object *const *copies);
+/* Ends its tasks and consumers. */
+void scenario_free(struct scenario *s);
+bool scenario_goes_on(const struct scenario *s);
 /* From now on, a probed subject() must not start with a breakpoint once it has run. */
 void expect_optimised(struct scenario *s);
 bool has_second_cpu(const struct scenario *s);
@@ -68,11 +83,15 @@ struct consumer *attach_bpf(struct scenario *s, const struct uprobe_event *event
 			    enum task_set task, enum bpf_way way, int result);
 /* PERF_EVENT_IOC_SET_FILTER */
 void set_filter(struct scenario *s, const struct consumer *c, const char *filter);
-/* Adds the site on second() to the consumer's event, for good. */
-void append_second_site(struct scenario *s, const struct consumer *c);
+/* PERF_EVENT_IOC_ENABLE or _DISABLE */
+void switch_perf(struct scenario *s, const struct consumer *c, bool on);
+/* Adds that site of the program to the consumer's event, for good. */
+void append_site(struct scenario *s, const struct consumer *c, enum remote_site site);
 /* close(), or echo 0. */
 void close_consumer(struct scenario *s, struct consumer *c);
 
 void expect_round(struct scenario *s, struct round expected);
+/* Even before it runs into one, at which the kernel would remove it. */
+void expect_no_breakpoint(struct scenario *s, enum task_set task);
 
 #endif

@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "snippets.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <signal.h>
 #include <string.h>
 
+#include "base/file.h"
 #include "fixture/copy.h"
 #include "fixture/features.h"
 #include "command/probes.h"
@@ -39,9 +41,21 @@ const struct snippet *snippet_find(struct test *t, struct object *program, const
 	return NULL;
 }
 
-const char *optimised_snippet(struct test *t)
+bool add_snippet_sites(struct test *t, struct sites *sites, struct object *program,
+		       const char *const *names)
 {
-	const int size = optimised_nop(t);
+	for (; *names; names++) {
+		const struct snippet *snippet = snippet_find(t, program, *names);
+
+		if (!snippet || !must(t, !sites_add(t->pool, sites, program, snippet->site)))
+			return false;
+	}
+	return true;
+}
+
+const char *optimised_snippet(void)
+{
+	const int size = optimised_nop_size();
 
 	return !size ? NULL : size == 5 ? "nop.5" : "optional.nop_10";
 }
@@ -54,7 +68,7 @@ static int add_once(struct pool *pool, struct sites *sites, const struct object 
 	if (object_offset_of(program, address, &offset))
 		return -1;
 	for (size_t i = 0; i < sites->count; i++)
-		if (sites->items[i].offset == offset)
+		if (sites->items[i].offset == offset && equal(sites->items[i].path, program->path))
 			return 0;
 	return sites_add(pool, sites, program, address);
 }
@@ -85,45 +99,72 @@ static int add_every_step(struct test *t, const struct tracee *plain, const stru
 	return error_set(0, "%s does not end", snippet->name);
 }
 
-static bool set_probes(struct test *t, struct object *program, struct snippets *snippets)
+/* Starts the process without probes, and adds the sites. */
+static bool prepare(struct test *t, const char *name, struct snippets *snippets,
+		    struct sites *entries, struct sites *returns)
 {
-	struct sites entries = { 0 }, returns = { 0 };
+	struct object *program = private_object(t, name);
+	struct tracee *plain = program ? tracee_new(t, program) : NULL;
 
+	if (!plain || !tracee_start(t, plain))
+		return false;
+	*snippets = (struct snippets){ .program = program, .plain = plain };
+	list_snippets(t->pool, program, snippets);
 	for (struct snippet *s = snippets->items; s < snippets->items + snippets->count; s++) {
-		struct sites *sites = starts_with(s->name, "return.") ? &returns : &entries;
+		struct sites *sites = starts_with(s->name, "return") ? returns : entries;
 
 		if (!must(t, !sites_add(t->pool, sites, program, s->site)) ||
 		    (starts_with(s->name, "compiled.") && machine_steps(t, STEPPED_BRANCH) &&
-		     !must(t, !add_every_step(t, snippets->plain, program, s, sites))))
+		     !must(t, !add_every_step(t, plain, program, s, sites))))
 			return false;
 	}
-	snippets->entries = test_probe(t, "entries", &entries, false);
-	snippets->returns = test_probe(t, "returns", &returns, true);
-	return snippets->entries && snippets->returns;
+	return true;
 }
 
-const struct snippets *test_snippets(struct test *t, const char *name)
+/* A process that has yet to map the file just goes without the probes that are refused. */
+static bool start_probed(struct test *t, struct snippets *s, const struct sites *entries,
+			 const struct sites *returns)
 {
-	const void **known = memo(t, "snippets %s", fixture_path(t, name));
-	struct object *program = *known ? NULL : private_object(t, name);
-	struct snippets *s;
-
-	if (!program)
-		return *known;
-	s = pool_alloc(t->pool, sizeof(*s));
-	list_snippets(t->pool, program, s);
-	s->plain = tracee_new(t, program);
-	if (!s->plain || !tracee_start(t, s->plain) || !set_probes(t, program, s))
-		return NULL;
-	/* A process that has yet to map the file just goes without the probes that are refused. */
-	s->probed = tracee_new(t, program);
+	s->entries = test_probe(t, "entries", entries, false);
+	s->returns = test_probe(t, "returns", returns, true);
+	s->probed = s->entries && s->returns ? tracee_new(t, s->program) : NULL;
 	if (!s->probed)
-		return NULL;
+		return false;
 	s->entry_counter = counter_open(t->pool, s->entries, s->probed->pid);
 	s->return_counter = counter_open(t->pool, s->returns, s->probed->pid);
-	if (must(t, s->entry_counter >= 0 && s->return_counter >= 0) && tracee_start(t, s->probed))
-		*known = s;
-	return *known;
+	return must(t, s->entry_counter >= 0 && s->return_counter >= 0) &&
+	       tracee_start(t, s->probed);
+}
+
+/* The two programs share their events. */
+static const struct snippets *start_both(struct test *t)
+{
+	struct snippets *both = pool_alloc(t->pool, 2 * sizeof(*both));
+	struct sites entries = { 0 }, returns = { 0 };
+
+	if (!prepare(t, "instructions", &both[0], &entries, &returns) ||
+	    (file_exists(pool_printf(t->pool, "%s/instructions-32", t->build->dir)) &&
+	     !prepare(t, "instructions-32", &both[1], &entries, &returns) &&
+	     error_number() != ENOEXEC))
+		return NULL;
+	for (int i = 0; i < 2; i++)
+		if (both[i].plain && !start_probed(t, &both[i], &entries, &returns))
+			return NULL;
+	return both;
+}
+
+const struct snippets *test_snippets(struct test *t, bool narrow)
+{
+	const void **known = memo(t, "snippets");
+	const struct snippets *both;
+
+	if (narrow && !need_fixture(t, "instructions-32"))
+		return NULL;
+	both = *known = *known ?: start_both(t);
+	if (both && !both[narrow].plain)
+		skip(t, "the kernel runs no 32-bit programs",
+		     "boot one with CONFIG_IA32_EMULATION, and without ia32_emulation=0");
+	return both && both[narrow].plain ? &both[narrow] : NULL;
 }
 
 static bool all_are_in(struct test *t, const char *const *names, const char *const *others,
@@ -157,8 +198,8 @@ static int run(const struct tracee *tracee, const struct snippet *snippet, uint6
 bool snippet_compare(struct test *t, const struct snippets *snippets, const struct snippet *snippet,
 		     uint64_t conditions, uint64_t *hits)
 {
-	const int counter = starts_with(snippet->name, "return.") ? snippets->return_counter :
-								    snippets->entry_counter;
+	const int counter = starts_with(snippet->name, "return") ? snippets->return_counter :
+								   snippets->entry_counter;
 	const uint64_t before = counter_read(counter);
 	struct machine_state expected, got;
 	struct text key = { .pool = t->pool };

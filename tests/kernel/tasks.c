@@ -10,6 +10,7 @@
 
 #include "base/child.h"
 #include "base/clock.h"
+#include "command/probes.h"
 #include "fixture/copy.h"
 #include "fixture/features.h"
 #include "fixture/report.h"
@@ -17,27 +18,44 @@
 
 struct object *optimised_remote(struct test *t)
 {
-	const int size = optimised_nop(t);
+	const int size = optimised_nop_size();
 
 	return size ? private_object(t, pool_printf(t->pool, "remote-nop%d", size)) : NULL;
+}
+
+static bool add_sites(struct test *t, struct sites *sites, struct object *program, bool both)
+{
+	GElf_Shdr semaphores;
+
+	if (!must(t, !sites_add_function(t->pool, sites, program, "subject")) ||
+	    !must(t, gelf_getshdr(object_section(program, ".probes"), &semaphores) ||
+			     !error_set(0, "%s has no semaphore", program->path)))
+		return false;
+	sites->items[sites->count - 1].semaphore = semaphores.sh_offset;
+	return !both || must(t, !sites_add_function(t->pool, sites, program, "second"));
+}
+
+const struct probe *remote_probe(struct test *t, struct object *const *copies,
+				 const struct uprobe_event *event)
+{
+	struct sites sites = { 0 };
+
+	for (int i = 0; i < NR_COPIES; i++)
+		if (copies[i] && !add_sites(t, &sites, copies[i], event->two_sites))
+			return NULL;
+	return test_probe(t, event->name, &sites, event->on_return);
 }
 
 struct remote *remote_new(struct test *t, struct pool *pool, struct object *program)
 {
 	struct remote *remote = pool_alloc(pool, sizeof(*remote));
 	struct sites sites = { 0 };
-	GElf_Shdr semaphores;
 
-	if (!program ||
-	    !must(t, !sites_add_function(pool, &sites, program, "subject") &&
-			     !sites_add_function(pool, &sites, program, "second")) ||
-	    !must(t, gelf_getshdr(object_section(program, ".probes"), &semaphores) ||
-			     !error_set(0, "%s has no semaphore", program->path)))
+	if (!program || !add_sites(t, &sites, program, true))
 		return NULL;
 	*remote = (struct remote){ .t = t,
 				   .pool = pool,
-				   .sites = { sites.items[0], sites.items[1] } };
-	remote->sites->semaphore = semaphores.sh_offset;
+				   .sites = { sites.items[SUBJECT], sites.items[SECOND] } };
 	for (int i = 0; i < MAX_TASKS; i++) {
 		int ends[2];
 

@@ -10,6 +10,31 @@
 /* Tasks are named by the first letters of the alphabet. */
 #define MAX_TASKS 4
 
+enum remote_site {
+	SUBJECT,
+	SECOND,
+};
+
+/* The copies of the program that a batch can have. */
+enum remote_copy {
+	PLAIN,
+	OPTIMISED,
+	ON_HUGE_PAGES,
+	ON_OVERLAY,
+	/* No event has a site in it at first. */
+	UNPROBED,
+	NR_COPIES,
+};
+
+/* An event on subject(), with its semaphore. */
+struct uprobe_event {
+	/* In uprobe_events; NULL for the uprobe PMU. */
+	const char *name;
+	bool on_return;
+	/* It has a second site, on second(). */
+	bool two_sites;
+};
+
 struct remote_task {
 	char name;
 	/* Our end and its end. */
@@ -34,11 +59,14 @@ struct remote {
 	struct remote_task tasks[MAX_TASKS];
 };
 
-/* The build of `remote` whose subject() starts with the nop of which this kernel makes a call. */
+/* Its subject() starts with the nop of which this kernel makes a call. NULL if there is none. */
 struct object *optimised_remote(struct test *t);
 
 /* Every function here fails the case unless it succeeds, or a policy makes it skip. */
 
+/* The batch's event, with its sites in each of the NR_COPIES @copies that is not NULL. */
+const struct probe *remote_probe(struct test *t, struct object *const *copies,
+				 const struct uprobe_event *event);
 struct remote *remote_new(struct test *t, struct pool *pool, struct object *program);
 bool remote_start(const struct remote *remote, struct remote_task *task);
 /* Leaves the answer to remote_await(). @other is the task to start, if any. */

@@ -112,8 +112,7 @@ bool tracee_start(struct test *t, struct tracee *tracee)
 	count = await_stop(tracee, first);
 	if (count < 0 && error_number() == ESRCH && !child_finish(tracee->child) &&
 	    error_number() == ENOEXEC)
-		return skip(t, "the kernel runs no 32-bit programs",
-			    "boot one with CONFIG_IA32_EMULATION, and without ia32_emulation=0");
+		return false;
 	if (!must(t, count > 0))
 		return false;
 	tracee->nr_registers = (size_t)count;
@@ -185,7 +184,7 @@ const char *state_difference(const struct tracee *tracee, const struct machine_s
 		text_printf(key, " signal-differs");
 		text_printf(&text, "; it gets SIG%s, not SIG%s", sigabbrev_np(got->signal),
 			    sigabbrev_np(expected->signal));
-	} else if (got->signal != SIGTRAP &&
+	} else if ((got->signal != SIGTRAP || expected->code == SI_KERNEL) &&
 		   (got->code != expected->code || got->address != expected->address)) {
 		text_printf(key, " siginfo-differs");
 		text_printf(&text, "; its SIG%s has code %d at %#" PRIx64 ", not %d at %#" PRIx64,

@@ -31,7 +31,10 @@ struct tracee {
 	int memory;
 };
 
-/* These two skip or fail the case if they do not succeed. Open events on the pid between them. */
+/*
+ * These two skip or fail the case if they do not succeed, but for ENOEXEC: a kernel may run no
+ * 32-bit programs. Open events on the pid between them.
+ */
 struct tracee *tracee_new(struct test *t, const struct object *program);
 bool tracee_start(struct test *t, struct tracee *tracee);
 

@@ -10,6 +10,7 @@
 #include <inttypes.h>
 
 #include "bpf.h"
+#include "kernel_features.h"
 #include "probetest.h"
 #include "snippets.h"
 
@@ -18,11 +19,13 @@ enum {
 	R11 = 48,
 	AX = 80,
 	CX = 88,
+	DI = 112,
 	ORIG_AX = 120,
 	IP = 128,
 	CS = 136,
 	FLAGS = 144,
-	SP = 152
+	SP = 152,
+	SS = 160
 };
 
 #define VALUE 0x5eed0
@@ -39,16 +42,30 @@ static const struct write {
 	{ "return", "return.at_once", true },
 };
 
-static bool attach(struct pool *pool, int perf_event, short offset, int value)
+static bool attach(struct pool *pool, struct bpf_request request, short offset, int value)
 {
-	return bpf_attach(pool,
-			  &(struct bpf_request){ ON_PERF_EVENT, .perf_event = perf_event,
-						 .store = { offset, sizeof(uint64_t), value } });
+	request.store = (typeof(request.store)){ offset, sizeof(uint64_t), value };
+	return bpf_attach(pool, &request);
+}
+
+/* The batch's event. Its first site is on a program that every architecture has. */
+static const struct probe *entries(struct test *t, struct sites *sites)
+{
+	struct object *first = private_object(t, "fetched");
+
+	if (!first || !must(t, !sites_add_function(t->pool, sites, first, "subject")) ||
+	    (arch_host() == &arch_x86_64 &&
+	     !add_snippet_sites(t, sites, private_object(t, "instructions"),
+				LIST(places[0].snippet, places[1].snippet, optimised_snippet()))))
+		return NULL;
+	return test_probe(t, "entries", sites, false);
 }
 
 struct subject {
 	const struct snippet *snippet;
+	/* A return has no event, but a link to its site. */
 	const struct probe *probe;
+	struct sites sites;
 	struct tracee *tracee;
 	/* Far from every snippet, with an instruction that stops the task. */
 	uint64_t elsewhere;
@@ -57,18 +74,32 @@ struct subject {
 /* False if it skipped or failed the case. */
 static bool prepare(struct test *t, const struct write *place, struct subject *s)
 {
-	const char *name =
-		need_bpf(t, ON_PERF_EVENT) ? place->snippet ?: optimised_snippet(t) : NULL;
-	struct object *program = name ? private_object(t, "instructions") : NULL;
-	struct sites sites = { 0 };
+	const char *name = place->snippet ?: optimised_snippet();
+	struct object *program = private_object(t, "instructions");
 
-	s->snippet = program ? snippet_find(t, program, name) : NULL;
-	if (!s->snippet || !must(t, !sites_add(t->pool, &sites, program, s->snippet->site)))
+	*s = (struct subject){ 0 };
+	if (!program || !need_bpf(t, place->on_return ? UPROBE_MULTI : ON_PERF_EVENT) ||
+	    (!place->snippet && !optimised_nop(t)) ||
+	    !(place->on_return ? add_snippet_sites(t, &s->sites, program, LIST(name)) :
+				 !!(s->probe = entries(t, &s->sites))))
 		return false;
+	s->snippet = snippet_find(t, program, name);
 	s->elsewhere = symbol_find(program, "ahead")->address;
-	s->probe = test_probe(t, "written", &sites, place->on_return);
-	s->tracee = s->probe ? tracee_new(t, program) : NULL;
+	s->tracee = tracee_new(t, program);
 	return s->tracee && tracee_start(t, s->tracee);
+}
+
+/* Where a program goes. Opens the perf event, if that takes one. */
+static bool find_target(struct test *t, struct pool *pool, const struct subject *s,
+			struct bpf_request *request)
+{
+	*request = (struct bpf_request){ s->probe ? ON_PERF_EVENT : UPROBE_MULTI,
+					 .on_return = !s->probe, .sites = s->sites,
+					 .pid = s->tracee->pid };
+	if (s->probe)
+		request->perf_event =
+			probe_open(pool, s->probe, (struct perf_event_attr){ 0 }, request->pid, -1);
+	return must(t, request->perf_event >= 0);
 }
 
 static bool run(struct test *t, const struct subject *s, uint64_t start, struct machine_state *end)
@@ -85,18 +116,19 @@ static bool try_write(struct test *t, const struct write *place, const struct su
 	const uint64_t value = offset == IP ? s->elsewhere : VALUE;
 	struct pool *pool = pool_new(t->pool);
 	struct machine_state expected, got;
-	int fd;
+	struct bpf_request target;
 
 	/* What is sent elsewhere at an entry has run nothing. */
 	if (!run(t, s, offset == IP && !place->on_return ? value : start, &expected))
 		return true;
 	expected.registers[offset / sizeof(uint64_t)] = value;
-	fd = probe_open(pool, s->probe, (struct perf_event_attr){ 0 }, s->tracee->pid, -1);
-	if (must(t, fd >= 0) && !attach(pool, fd, offset, (int)value)) {
+	if (!find_target(t, pool, s, &target))
+		return true;
+	if (!attach(pool, target, offset, (int)value)) {
 		pool_free(pool);
 		return false;
 	}
-	for (int hit = 1; fd >= 0 && hit <= 2 && run(t, s, start, &got); hit++)
+	for (int hit = 1; hit <= 2 && run(t, s, start, &got); hit++)
 		for (size_t i = 0; i < s->tracee->names.count; i++)
 			if (i != s->tracee->set->flags && !equal(s->tracee->names.items[i], "-"))
 				check_as(t, got.registers[i] == expected.registers[i],
@@ -114,7 +146,7 @@ static void writes(struct test *t)
 {
 	const struct write *place = t->data;
 	/* The trampolines keep the first two, and ax, on the stack. */
-	const short *offsets = (const short[]){ R11, CX, IP, AX, SP, 0 };
+	const short *offsets = (const short[]){ R11, CX, DI, IP, AX, SP, 0 };
 	struct subject s;
 
 	if (!prepare(t, place, &s))
@@ -138,37 +170,33 @@ static void writes(struct test *t)
 static void forbidden_writes(struct test *t)
 {
 	struct pool *pool = pool_new(t->pool);
+	struct bpf_request target;
 	struct subject s;
-	int fd;
 
 	if (!prepare(t, &places[0], &s))
 		return;
-	for (const short *offset = (const short[]){ ORIG_AX, CS, FLAGS, 0 }; *offset; offset++) {
-		fd = probe_open(pool, s.probe, (struct perf_event_attr){ 0 }, s.tracee->pid, -1);
-		if (must(t, fd >= 0))
-			check_as(t, !attach(pool, fd, *offset, 0), "kernel.accepted register-write",
+	for (const short *offset = (const short[]){ ORIG_AX, CS, FLAGS, SS, 0 }; *offset; offset++)
+		if (find_target(t, pool, &s, &target))
+			check_as(t, !attach(pool, target, *offset, 0),
+				 "kernel.accepted register-write",
 				 "a program may write to offset %d of the registers", *offset);
-	}
 	pool_free(pool);
 }
 
 /* BPF_TASK_FD_QUERY, as bpftool shows a perf event. */
 static void description(struct test *t)
 {
-	struct object *program = need_bpf(t, ON_PERF_EVENT) ? private_object(t, "fetched") : NULL;
 	struct sites sites = { 0 };
+	const struct probe *event = need_bpf(t, ON_PERF_EVENT) ? entries(t, &sites) : NULL;
 
-	for (int pmu = 0; program && pmu < 2 &&
-			  must(t, !sites_add_function(t->pool, &sites, program, "subject"));
-	     pmu++) {
-		const struct probe *probe = pmu ? probe_on_pmu(t->pool, sites.items, true) :
-						  test_probe(t, "described", &sites, false);
+	for (int pmu = 0; event && pmu < 2; pmu++) {
+		const struct probe *probe = pmu ? probe_on_pmu(t->pool, sites.items, true) : event;
 		struct pool *pool = pool_new(t->pool);
 		const int fd =
 			probe ? probe_open(pool, probe, (struct perf_event_attr){ 0 }, 0, -1) : -1;
 		const char *expected =
 			pool_printf(pool, "%s %s+%" PRIu64, pmu ? "uretprobe" : "uprobe",
-				    pmu ? program->path : "/proc/*", sites.items->offset);
+				    pmu ? sites.items->path : "/proc/*", sites.items->offset);
 
 		if (must(t, fd >= 0 && bpf_attach(pool, &(struct bpf_request){ ON_PERF_EVENT,
 									       .perf_event = fd })))

@@ -70,11 +70,24 @@ struct variant {
 	const char *program;
 };
 
-static bool add_label(struct test *t, struct sites *sites, struct object *program, const char *name)
+/* The batch's event on those labels, in the programs of both widths. */
+static const struct probe *probe_labels(struct test *t, const char *const *labels, bool on_return)
 {
-	const struct symbol *label = symbol_find(program, name);
+	struct sites sites = { 0 };
 
-	return must(t, label && !sites_add(t->pool, sites, program, label->address));
+	for (const char *const *name = LIST("callers", "callers-32"); *name; name++) {
+		struct object *program =
+			file_exists(fixture_path(t, *name)) ? private_object(t, *name) : NULL;
+
+		for (const char *const *label = labels; program && *label; label++) {
+			const struct symbol *symbol = symbol_find(program, *label);
+
+			if (!must(t,
+				  symbol && !sites_add(t->pool, &sites, program, symbol->address)))
+				return NULL;
+		}
+	}
+	return test_probe(t, on_return ? "returns" : "entries", &sites, on_return);
 }
 
 /* The samples of the entry probes, and then those of the return probes. */
@@ -98,13 +111,9 @@ static const struct chain_samples *run(struct test *t, struct object *program,
 		&(struct command){ .argv = LIST(program->path, row->crowded ? "crowded" : NULL),
 				   .seconds = 2 });
 	for (int on_return = 0; on_return <= row->pending; on_return++) {
-		struct sites sites = { 0 };
-		const struct probe *probe;
+		const struct probe *probe =
+			probe_labels(t, on_return ? returning : entries, on_return);
 
-		for (const char *const *name = on_return ? returning : entries; *name; name++)
-			if (!add_label(t, &sites, program, *name))
-				return NULL;
-		probe = test_probe(t, on_return ? "returns" : "entries", &sites, on_return);
 		if (!probe || !must(t, child))
 			return NULL;
 		readers[on_return] = chains_open(t->pool, probe, child_pid(child), row->deferred);

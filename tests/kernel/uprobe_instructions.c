@@ -72,7 +72,7 @@ static const struct snippet_class {
 
 struct variant {
 	const struct snippet_class *kind;
-	const char *program, *arch;
+	const char *arch;
 };
 
 static bool fires_rightly(struct test *t, const struct snippet_class *kind,
@@ -155,7 +155,7 @@ static void run_class(struct test *t)
 	if ((variant->kind->branches && !need_stepping(t, STEPPED_BRANCH)) ||
 	    (variant->kind->comparisons && !need_stepping(t, STEPPED_COMPARISON)))
 		return;
-	snippets = test_snippets(t, variant->program);
+	snippets = test_snippets(t, equal(variant->arch, "i386"));
 	if (!snippets || !table_fits_program(t, snippets, variant->arch))
 		return;
 	for (size_t i = 0; i < snippets->count; i++) {
@@ -176,7 +176,7 @@ static void single_step(struct test *t)
 {
 	const char *const *names =
 		LIST("plain.add", "jump.near", "call.near", "stack.push_rbx", "relative.load_rax");
-	const struct snippets *snippets = test_snippets(t, "instructions");
+	const struct snippets *snippets = test_snippets(t, false);
 
 	for (size_t i = 0; snippets && i < snippets->count; i++) {
 		const struct snippet *snippet = &snippets->items[i];
@@ -204,16 +204,14 @@ static void single_step(struct test *t)
 static void add_classes(struct suite *suite, const char *arch, const char *width)
 {
 	struct pool *pool = suite_pool(suite);
-	const char *program = pool_printf(pool, "instructions%s", width);
 
 	for (size_t i = 0; i < ARRAY_SIZE(classes); i++) {
-		const struct variant variant = { &classes[i], program, arch };
+		const struct variant variant = { &classes[i], arch };
 		const struct test_case c = {
 			.run = run_class,
 			.data = pool_copy(pool, &variant, sizeof(variant)),
 			.needs = NEED_UPROBES | NEED_ARCH,
 			.build = suite_build(suite, "gcc-O2"),
-			.batch = program,
 		};
 
 		if (is_for(&classes[i], arch))
@@ -228,8 +226,7 @@ void generate_cases(struct suite *suite)
 		add_case(suite,
 			 (struct test_case){ .run = single_step,
 					     .needs = NEED_UPROBES,
-					     .build = suite_build(suite, "gcc-O2"),
-					     .batch = "instructions" },
+					     .build = suite_build(suite, "gcc-O2") },
 			 "single-step");
 	if (register_set_of(EM_386))
 		add_classes(suite, "i386", "-32");

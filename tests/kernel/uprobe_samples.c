@@ -13,6 +13,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "kernel_features.h"
 #include "raw_fields.h"
 #include "snippets.h"
 #include "probetest.h"
@@ -22,6 +23,9 @@ struct variant {
 	const char *snippet;
 	bool on_return;
 };
+
+static const struct variant plain = { "plain.add", false }, optimised = { NULL, false },
+			    returned = { "return.at_once", true };
 
 /* With pages of 4 KiB, this is more than there is above the stack pointer. */
 #define DUMP_SIZE 8192
@@ -40,7 +44,9 @@ static const char *all_arguments(struct pool *pool, const struct strings *names,
 {
 	struct text text = { .pool = pool };
 
-	text_printf(&text, "stack=$stack stack0=$stack0 stack1=$stack1 stack20=$stack20");
+	text_printf(
+		&text,
+		"stack=$stack stack0=$stack0 stack1=$stack1 stack20=$stack20 beyond=$stack2000");
 	for (size_t i = 0; i < names->count; i++) {
 		if (equal(names->items[i], "-"))
 			continue;
@@ -53,7 +59,7 @@ static const char *all_arguments(struct pool *pool, const struct strings *names,
 static const struct sampled *sample(struct test *t)
 {
 	const struct variant *v = t->data;
-	const char *name = v->snippet ?: optimised_snippet(t);
+	const char *name = v->snippet || !optimised_nop(t) ? v->snippet : optimised_snippet();
 	const void **known = memo(t, "sample %s", name ?: "");
 	struct object *program = *known || !name ? NULL : private_object(t, "instructions");
 	struct tracee *tracee = program ? tracee_new(t, program) : NULL;
@@ -68,10 +74,14 @@ static const struct sampled *sample(struct test *t)
 	uint64_t mask = 0;
 
 	snippet = tracee ? snippet_find(t, program, name) : NULL;
-	if (!snippet || !must(t, !sites_add(t->pool, &sites, program, snippet->site)))
+	/* The entries share their event. */
+	if (!snippet || !add_snippet_sites(t, &sites, program,
+					   v->on_return ? LIST(name) :
+							  LIST(plain.snippet, optimised_snippet())))
 		return *known;
 	s.perf_names = split(t->pool, tracee->set->by_perf, " ");
-	sites.items->arguments = all_arguments(t->pool, &s.perf_names, &mask);
+	for (size_t i = 0; i < sites.count; i++)
+		sites.items[i].arguments = all_arguments(t->pool, &s.perf_names, &mask);
 	probe = test_probe(t, "all", &sites, v->on_return);
 	events = probe ? events_open(t->pool,
 				     &(struct record_options){ .probes = PROBES(probe),
@@ -170,9 +180,11 @@ static void fetched_stack(struct test *t)
 		       sizeof(word));
 		expect(t, "$", name, field_number(t->pool, &s->raw, name), word);
 	}
-	if (s)
-		expect(t, "$", "stack", field_number(t->pool, &s->raw, "stack"),
-		       s->state.registers[s->tracee->set->sp]);
+	if (!s)
+		return;
+	expect(t, "$", "stack", field_number(t->pool, &s->raw, "stack"),
+	       s->state.registers[s->tracee->set->sp]);
+	expect(t, "a word beyond the ", "stack", field_number(t->pool, &s->raw, "beyond"), 0);
 }
 
 static void stack_dump(struct test *t)
@@ -221,9 +233,6 @@ static void add_checks(struct suite *suite, const char *prefix, const struct var
 
 void generate_cases(struct suite *suite)
 {
-	static const struct variant plain = { "plain.add", false }, optimised = { NULL, false },
-				    returned = { "return.at_once", true };
-
 	add_checks(suite, "", &plain);
 	if (arch_host() != &arch_x86_64)
 		return;

@@ -4,14 +4,17 @@
  * and what uprobe_profile counts. steps.h explains the rows. FILE is a copy of fixtures/fetched.c's
  * program. The forms are those of the kernel's Documentation/trace/uprobetracer.rst.
  */
+#include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "counts.h"
 #include "kernel_features.h"
 #include "probetest.h"
 #include "steps.h"
+#include "trace_instance.h"
 
 #define ENABLE_A "events/GROUP/a/enable"
 #define TIMES_8(text) text text text text text text text text
@@ -107,20 +110,40 @@ static const struct step refusals[] = {
 	{},
 };
 
-/* It calls subject() once, which is at SUBJECT. */
+/* It calls subject() once, which is at SUBJECT in the file and at ADDRESS in memory. */
 static bool run_fetched(struct test *t, const char *group __attribute__((unused)))
 {
 	return run_program(t, LIST(private_object(t, "fetched")->path));
 }
 
+/* FILE EVENT HITS, for each site. It names no group, so the event must be called like ours. */
+static bool profile_counts(struct test *t, const char *event, const char *const *hits)
+{
+	const struct strings words = profile_words(t->pool, TRACEFS "/uprobe_profile", event);
+	struct strings got = { .pool = t->pool };
+
+	for (size_t i = 2; i < words.count; i += 3)
+		strings_add(&got, words.items[i]);
+	return check_as(
+		t, got.count && equal(shell_words(t->pool, got.items), shell_words(t->pool, hits)),
+		"kernel.count", "uprobe_profile does not count these hits: %s\n%s",
+		shell_words(t->pool, hits), words.count ? shell_words(t->pool, words.items) : "");
+}
+
+static bool profile_has_one_hit(struct test *t, const char *group)
+{
+	return profile_counts(t, group, LIST("1"));
+}
+
 /* A trigger makes the probe fire, but must not put its hits into the trace. */
 static const struct step triggers[] = {
 	{ .text = "r:GROUP/a FILE:SUBJECT x=+8($retval):s32" },
-	{ .text = "p:GROUP/b FILE:SUBJECT" },
-	{ "enable_event:GROUP:a", .file = "events/GROUP/b/trigger" },
-	{ .call = run_fetched, .trace = LIST("a: (* <- *) x=-305419896") },
+	{ .text = "p:GROUP/GROUP FILE:SUBJECT" },
+	{ "enable_event:GROUP:a", .file = "events/GROUP/GROUP/trigger" },
+	{ .call = run_fetched, .trace = LIST("a: (* <- ADDRESS) x=-305419896") },
+	{ .call = profile_has_one_hit },
 	{ "hist:keys=x", "events/GROUP/a/trigger", .needs = HISTOGRAMS },
-	{ "!enable_event:GROUP:a", .file = "events/GROUP/b/trigger" },
+	{ "!enable_event:GROUP:a", .file = "events/GROUP/GROUP/trigger" },
 	{ "0", .file = ENABLE_A },
 	{ .call = run_fetched },
 	{ .file = "events/GROUP/a/hist", .shows = "Hits: 1", .needs = HISTOGRAMS },
@@ -147,7 +170,7 @@ static const struct step failed_enabling[] = {
 	{ .text = "-:GROUP/a FILE:0x0000000040000000" },
 	{ "1", .file = ENABLE_A },
 	{ .call = perf_is_refused },
-	{ .call = run_fetched, .trace = LIST("a: *") },
+	{ .call = run_fetched, .trace = LIST("a: (ADDRESS)") },
 	{ "p:GROUP/a FILE:0x0000000040000000", .refused = true, .needs = FIXED_GUEST },
 	{ "p:GROUP/a FILE:MAIN", .needs = FIXED_GUEST },
 	{ "-:GROUP/a FILE:MAIN", .refused = true, .needs = FIXED_GUEST },
@@ -165,19 +188,33 @@ static void commands(struct test *t)
 		take_steps(t, UPROBE_EVENTS, t->data,
 			   LIST("FILE", pool_printf(t->pool, "/proc/self/fd/%d", fd), "SUBJECT",
 				pool_printf(t->pool, "0x%016" PRIx64, sites.items[0].offset),
+				"ADDRESS",
+				pool_printf(t->pool, "%#" PRIx64,
+					    symbol_find(program, "subject")->entry),
 				"MAIN",
 				pool_printf(t->pool, "0x%016" PRIx64, sites.items[1].offset)));
 }
 
-/* The profile names no group, so the events are called like ours. Each has two sites. */
-static const struct probe *probe_two(struct test *t, struct object *program, bool on_return)
+/* The next two cases share this event on the returns of mix() and work(), which @user holds. */
+struct held {
+	const struct object *program;
+	const struct probe *probe;
+	struct pool *user;
+};
+
+static const struct held *hold_returns(struct test *t)
 {
+	const void **known = memo(t, "returns");
+	struct held held = { private_object(t, "counter"), .user = pool_new(t->pool) };
 	struct sites sites = { 0 };
 
-	if (!must(t, !sites_add_function(t->pool, &sites, program, "mix") &&
-			     !sites_add_function(t->pool, &sites, program, "work")))
-		return NULL;
-	return test_probe(t, pool_printf(t->pool, "%s_%d", t->group, on_return), &sites, on_return);
+	if (*known || !held.program || !test_add_sites(t, &sites, held.program->path, "mix") ||
+	    !test_add_sites(t, &sites, held.program->path, "work"))
+		return *known;
+	held.probe = probe_add(t->pool, t->group, t->group, &sites, true);
+	if (must(t, held.probe && !probe_hold(held.user, held.probe)))
+		*known = pool_copy(t->pool, &held, sizeof(held));
+	return *known;
 }
 
 /*
@@ -187,19 +224,15 @@ static const struct probe *probe_two(struct test *t, struct object *program, boo
 static void profile(struct test *t)
 {
 	/* work() may begin with a comparison. */
-	struct object *program =
-		need_stepping(t, STEPPED_COMPARISON) ? private_object(t, "counter") : NULL;
-	const struct probe *entries = program ? probe_two(t, program, false) : NULL;
-	const struct probe *returns = entries ? probe_two(t, program, true) : NULL;
-	const struct probe *const *probes = PROBES(entries, returns);
+	const struct held *held = need_stepping(t, STEPPED_COMPARISON) ? hold_returns(t) : NULL;
 	size_t hits = 0;
 
-	if (!returns)
+	if (!held)
 		return;
 	for (int calls = 10; calls <= 30; calls += 10) {
 		const struct workload workload = {
-			.probes = probes,
-			.argv = LIST(program->path, "1", pool_printf(t->pool, "%d", calls)),
+			.probes = PROBES(held->probe),
+			.argv = LIST(held->program->path, "1", pool_printf(t->pool, "%d", calls)),
 		};
 		const struct recording *got = test_record(t, &workload, 0, 0);
 
@@ -207,40 +240,34 @@ static void profile(struct test *t)
 			return;
 		hits += got->count;
 	}
-	if (!check_as(t, hits == 126, "kernel.count", "63 calls give %zu hits of two events", hits))
-		return;
-	for (const struct probe *const *probe = probes; *probe; probe++) {
-		/* FILE EVENT HITS, for each site */
-		const struct strings words = profile_words(t->pool, TRACEFS "/uprobe_profile",
-							   strchr((*probe)->event, ':') + 1);
-
-		check_as(t,
-			 words.count == 6 && equal(words.items[2], "60") &&
-				 equal(words.items[5], "3"),
-			 "kernel.count",
-			 "uprobe_profile does not count 60 and 3 hits of the %s probe\n%s",
-			 *probe == entries ? "entry" : "return",
-			 words.count ? shell_words(t->pool, words.items) : "");
-	}
+	if (check_as(t, hits == 63, "kernel.count", "63 calls give %zu hits", hits))
+		profile_counts(t, t->group, LIST("60", "3"));
 }
 
-/* "-:GROUP/busy" is refused while a perf event is open on it, and accepted afterwards. */
+/* While a perf event is open on it, an event can be neither traced nor deleted. */
 static void busy(struct test *t)
 {
-	struct object *program = private_object(t, "counter");
-	const char *delete = pool_printf(t->pool, "-:%s/busy", t->group);
-	struct pool *user = pool_new(t->pool);
-	const struct probe *probe;
-	struct sites sites = { 0 };
+	const char *delete = pool_printf(t->pool, "-:%s/%s", t->group, t->group);
+	const struct held *held = hold_returns(t);
+	const struct trace_instance *instance = held ? test_instance(t, 0) : NULL;
+	const char *enable =
+		instance ? event_file(t->pool, instance->path, held->probe, "enable") : NULL;
+	const int fd = enable ? pool_fd(t->pool, open(enable, O_WRONLY | O_CLOEXEC)) : -1;
 
-	if (!program ||
-	    !must(t, !sites_add_function(t->pool, &sites, program, "main") &&
-			     (probe = probe_add(t->pool, t->group, "busy", &sites, false)) &&
-			     !probe_hold(user, probe)) ||
+	/* The refusal is EINTR, at which instance_enable() would try again. */
+	if (!enable || !must(t, fd >= 0 || !error_set(errno, "%s", enable)) ||
+	    !check_as(t, write(fd, "1", 1) < 0, "kernel.accepted",
+		      "the trace can enable an event that perf has open") ||
 	    !check_as(t, file_append(UPROBE_EVENTS, delete), "kernel.accepted",
 		      "the kernel deletes an event that is in use"))
 		return;
-	pool_free(user);
+	if (kernel_has(t, GUEST))
+		check_as(
+			t,
+			pool_fd(t->pool, open(UPROBE_EVENTS, O_WRONLY | O_TRUNC | O_CLOEXEC)) < 0 &&
+				errno == EBUSY,
+			"kernel.accepted", "uprobe_events can be emptied while an event is in use");
+	pool_free(held->user);
 	check_as(t, !file_append(UPROBE_EVENTS, delete), "kernel.refused",
 		 "the kernel does not delete an event that is no longer in use");
 }
@@ -254,7 +281,7 @@ const struct test_case cases[] = {
 	  .batch = "trace" },
 	{ "failed-enabling", commands, failed_enabling, .needs = NEED_UPROBES, .in_build = "gcc-O2",
 	  .batch = "trace" },
-	{ "profile", profile, .needs = NEED_UPROBES, .in_build = "gcc-O2-fp" },
-	{ "busy", busy, .needs = NEED_UPROBES, .in_build = "gcc-O2-fp" },
+	{ "profile", profile, .needs = NEED_UPROBES, .in_build = "gcc-O2-fp", .batch = "trace" },
+	{ "busy", busy, .needs = NEED_UPROBES, .in_build = "gcc-O2-fp", .batch = "trace" },
 	{},
 };
