@@ -63,15 +63,17 @@ static int try_events(struct pool *pool)
 
 static bool have_tracing(struct test *t)
 {
+	const void **known = memo(t, "tracing");
 	struct pool *pool;
-	bool opened;
 
+	if (*known)
+		return true;
 	if (!have_tracefs(t))
 		return false;
 	pool = pool_new(NULL);
-	opened = !try_events(pool);
+	*known = try_events(pool) ? NULL : t;
 	pool_free(pool);
-	if (opened)
+	if (*known)
 		return true;
 	if (error_number() == ENOBUFS)
 		return skip(

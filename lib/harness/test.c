@@ -23,6 +23,7 @@ void test_send(struct test *t, enum message first, enum message rest, const char
 		first = rest;
 		line += len + (line[len] != '\0');
 	} while (*line);
+	fflush(t->channel);
 }
 
 /* A case says each thing once, however many samples give it reason to. */
@@ -47,16 +48,23 @@ static void name_back_ends(struct test *t, struct pool *pool, const char *key)
 static PRINTF(4, 0) void conclude(struct test *t, bool ok, const char *key, const char *format,
 				  va_list args)
 {
-	struct pool *pool = pool_new(NULL);
-	const char *message = ok ? NULL : pool_vprintf(pool, format, args);
-	const char *normal = key_normalise(pool, key);
+	const char *message, *normal;
+	struct pool *pool;
 
 	t->concluded = true;
-	if (normal)
+	if (ok && list_has(t->keys.items, key))
+		return;
+	pool = pool_new(NULL);
+	message = ok ? NULL : pool_vprintf(pool, format, args);
+	normal = key_normalise(pool, key);
+	if (normal) {
 		name_back_ends(t, pool, normal);
-	else
+		if (ok)
+			strings_add(&t->keys, pool_strdup(t->pool, key));
+	} else {
 		message = pool_printf(pool, "the test has a wrong key: %s\n%s", error_text(),
 				      message ?: "");
+	}
 	if (message) {
 		test_send(t, MESSAGE_FINDING, MESSAGE_EVIDENCE, message);
 		test_send(t, MESSAGE_KEY, MESSAGE_KEY, normal ?: HARNESS_ERROR);

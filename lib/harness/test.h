@@ -40,9 +40,10 @@ struct test {
 	/* The rest is the harness's own. */
 	FILE *channel;
 	struct memo *memos;
-	/* Whether the case has checked anything, or skipped; and the notes that it has made. */
+	/* Whether the case has checked anything, or skipped; its notes, and the keys that have
+	 * held. */
 	bool concluded;
-	struct strings said;
+	struct strings said, keys;
 	/* The name of the need that a skip would now be for, or "". */
 	const char *need;
 	/* If not NULL, it is called after each failed check. */

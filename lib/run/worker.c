@@ -42,7 +42,7 @@ static void run_case(struct test *t, const struct test_case *c)
 	t->tags = NULL;
 	t->concluded = false;
 	t->need = "";
-	t->said = (struct strings){ .pool = t->pool };
+	t->said = t->keys = (struct strings){ .pool = t->pool };
 	perf_use(t)->latest = NULL;
 	if (c->build)
 		note(t, "fixture: %s (%s %s; %s)", c->build->name, c->build->compiler,
@@ -92,7 +92,6 @@ int worker_main(char *const *args, const struct suite *suite)
 	/* kselftest preloads stdbuf's library, which a fixture on another C library cannot load. */
 	unsetenv("LD_PRELOAD");
 	setenv("LC_ALL", "C", 1);
-	setlinebuf(t->channel);
 	signal(SIGTERM, terminate);
 	perf_use(t)->features = perf_features_read(pool, args[3]);
 	for (char *const *name = args + 4; *name; name++) {
@@ -106,11 +105,11 @@ int worker_main(char *const *args, const struct suite *suite)
 		/* The kernel may complain as late as the teardown. */
 		if (!name[1])
 			pool_free(objects.pool);
-		fprintf(t->channel, "%c\n", MESSAGE_END);
+		test_send(t, MESSAGE_END, MESSAGE_END, "");
 	}
 	/* This can wait long for the kernel, and the supervisor would start no job meanwhile. */
 	if (!any_probes || (!tracefs_ready() && !tracefs_delete(t->group)))
-		fprintf(t->channel, "%c\n", MESSAGE_NO_EVENTS);
+		test_send(t, MESSAGE_NO_EVENTS, MESSAGE_NO_EVENTS, "");
 	pool_free(pool);
 	return fclose(t->channel) ? 1 : 0;
 }

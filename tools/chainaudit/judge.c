@@ -36,7 +36,7 @@ static void start_case(struct judge *judge)
 {
 	pool_free(judge->test.pool);
 	judge->test = judge->model;
-	judge->test.pool = judge->test.said.pool = pool_new(judge->pool);
+	judge->test.pool = judge->test.said.pool = judge->test.keys.pool = pool_new(judge->pool);
 	judge->test.group =
 		pool_printf(judge->test.pool, "%s_%zu", judge->model.group, judge->nr_cases++);
 	judge->frames = 0;
