@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # Programs that the harness itself uses.
-SUPPORT := $(addprefix $(FIXTURES)/support/,addr2line entry step)
+SUPPORT := $(addprefix $(FIXTURES)/support/,addr2line entry in_turn step)
 all: $(SUPPORT) $(FIXTURES)/support/linger $(FIXTURES)/support/lookups.so
 
 # As for the rows, neither the compiler's defaults nor the user's flags have a say.

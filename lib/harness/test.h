@@ -18,6 +18,7 @@
 #include "harness/protocol.h"
 
 struct route;
+struct suite;
 
 struct test {
 	const struct build *build;
@@ -36,9 +37,18 @@ struct test {
 	const char *group;
 	/* Under -v, --load-modules and --reproducer. */
 	bool verbose, load_modules, reproducing;
+	/*
+	 * Runs this case and the batch's later ones with @rehearsing set, and then calls @last.
+	 * Nothing of that is reported. So the cases that were chosen can prepare one step together.
+	 */
+	void (*rehearse)(struct test *t, void (*last)(struct test *t, void *arg), void *arg);
+	bool rehearsing;
 
 	/* The rest is the harness's own. */
 	FILE *channel;
+	/* The names of the cases that are not over yet, and where to find them. */
+	char *const *remaining;
+	const struct suite *suite;
 	struct memo *memos;
 	/* Whether the case has checked anything, or skipped; its notes, and the keys that have
 	 * held. */

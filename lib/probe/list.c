@@ -12,6 +12,7 @@
 #include "perf/probe_list.h"
 #include "probe/locations.h"
 #include "probe/tags.h"
+#include "record/tracefs.h"
 
 static bool run_list(const struct probe_session *s, const char *filter, struct list_output *list)
 {
@@ -194,15 +195,20 @@ static bool add_neighbour(const struct probe_session *s)
 	struct test *t = s->t;
 	const struct probe_session *other = probe_copy(t, "chain.full", "");
 	const struct symbol *function = other ? symbol_find(other->object, "main") : NULL;
+	const char *request;
 	uint64_t offset = 0;
 
-	return other &&
-	       must(t, function && !object_offset_of(other->object, function->address, &offset)) &&
-	       perf_succeeded(
-		       t,
-		       perf_probe(other, LIST("-a", pool_printf(t->pool, "%s:a_TAG=%#" PRIx64,
-								s->copy->name, offset))),
-		       "perf probe");
+	if (!other ||
+	    !must(t, function && !object_offset_of(other->object, function->address, &offset)))
+		return false;
+	/* To write the definition is quicker, but a recipe has only calls of perf. */
+	if (!t->reproducing)
+		return must(t, !file_append(UPROBE_EVENTS,
+					    pool_printf(t->pool, "p:%s/a_%s %s:%#" PRIx64 "\n",
+							s->copy->name, other->copy->name,
+							other->copy->path, offset)));
+	request = pool_printf(t->pool, "%s:a_TAG=%#" PRIx64, s->copy->name, offset);
+	return perf_succeeded(t, perf_probe(other, LIST("-a", request)), "perf probe");
 }
 
 static bool add_all(const struct probe_session *s, const char *const *requests, enum adding adding)

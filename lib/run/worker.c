@@ -62,6 +62,28 @@ static const struct test_case *find_case(const struct suite *suite, const char *
 	return NULL;
 }
 
+static void rehearse(struct test *t, void (*last)(struct test *t, void *arg), void *arg)
+{
+	struct test real = *t;
+
+	t->channel = fopen("/dev/null", "we");
+	t->rehearsing = true;
+	if (t->channel) {
+		for (char *const *name = t->remaining; *name; name++) {
+			const struct test_case *c = find_case(t->suite, *name);
+
+			if (c)
+				run_case(t, c);
+			test_send(&real, MESSAGE_PROGRESS, MESSAGE_PROGRESS, "");
+		}
+		last(t, arg);
+		fclose(t->channel);
+		test_send(&real, MESSAGE_PROGRESS, MESSAGE_PROGRESS, "");
+	}
+	real.memos = t->memos;
+	*t = real;
+}
+
 enum probing case_probing(const struct test_case *c)
 {
 	if (!(c->needs & (NEED_UPROBES | NEED_MODULES)))
@@ -82,6 +104,8 @@ int worker_main(char *const *args, const struct suite *suite)
 		.load_modules = strchr(args[2], FLAG_LOAD_MODULES),
 		.reproducing = strchr(args[2], FLAG_REPRODUCING),
 		.channel = fdopen(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0), "w"),
+		.rehearse = rehearse,
+		.suite = suite,
 		.on_finding = reproduce_by_kind,
 	}, *t = &test;
 	bool any_probes = false;
@@ -98,6 +122,7 @@ int worker_main(char *const *args, const struct suite *suite)
 		const struct test_case *c = find_case(suite, *name);
 
 		any_probes |= c && case_probing(c) != NO_PROBES;
+		t->remaining = name;
 		if (c)
 			run_case(t, c);
 		else

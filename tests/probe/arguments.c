@@ -4,18 +4,37 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "merged.h"
+#include "values.h"
+
+static const struct route by_printer[] = {
+	[PRINT_SCRIPT] = { .source = SCRIPT,
+			   .unwinder = NO_CHAINS,
+			   .script_options = LIST("-F", "event,trace") },
+	/* See docs/workarounds.md. */
+	[PRINT_TRACE] = { .source = TRACE,
+			  .unwinder = NO_CHAINS,
+			  .config = "[trace]\nshow_zeros = yes\n" },
+	[PRINT_TRACE_DEFAULTS] = { .source = TRACE, .unwinder = NO_CHAINS },
+};
+
 struct argument_case {
 	const char *program, *topic;
-	/* The topics that share its recording, with this one. */
-	struct strings all;
+	/* The topics that one call of perf probe adds, with this one. */
+	struct strings together;
 	enum printer printer;
+	enum recorded_event recorded;
 };
 
 /* One probe under test. */
 struct subject {
 	struct test *t;
 	const struct probe_session *s;
-	const struct topic_probe *probe;
+	const struct added_probe *probe;
+	/* Of the recorded run; of an unprobed one if the probe was not added. */
+	struct value_hits hits;
+	struct fetched *samples;
+	size_t nr_samples;
 	/* What is in scope at each of its locations. None for a marker. */
 	struct variables *scopes;
 	size_t nr_scopes;
@@ -26,7 +45,7 @@ struct subject {
 /* At the addresses that the kernel lists; if perf refused, at the location's first. */
 static void add_scopes(struct subject *sub, const struct location *location)
 {
-	const struct definitions *added = &sub->probe->added;
+	const struct definitions *added = &sub->probe->definitions;
 	struct pool *pool = sub->t->pool;
 	uint64_t address;
 
@@ -43,7 +62,7 @@ static void add_scopes(struct subject *sub, const struct location *location)
 
 static bool look_up_point(struct subject *sub)
 {
-	const char *point = sub->probe->hits.items->point;
+	const char *point = sub->hits.items->point;
 	struct test *t = sub->t;
 	const struct resolution *resolved;
 
@@ -105,8 +124,8 @@ static const char *words_of(const struct subject *sub, const char *tags)
 
 static void check_refusal(const struct subject *sub)
 {
-	const struct outcome *outcome = sub->probe->added.outcome;
-	const struct value_hit *hit = sub->probe->hits.items;
+	const struct outcome *outcome = sub->probe->definitions.outcome;
+	const struct value_hit *hit = sub->hits.items;
 	const char *tags = sub->tags, *kind = "arg.refused", *how = "refused";
 	struct test *t = sub->t;
 	bool rightly = false;
@@ -126,14 +145,14 @@ static void check_refusal(const struct subject *sub)
 	check_as(t, rightly, tagged(t, kind, tags), "%s: perf probe %s, saying \"%s\"%s",
 		 hit->point, how, name_abbreviate(sub->s->copy, perf_complaint(t->pool, outcome)),
 		 words_of(sub, tags));
-	check_as(t, !sub->probe->added.count, tagged(t, "event.extra refused", tags),
+	check_as(t, !sub->probe->definitions.count, tagged(t, "event.extra refused", tags),
 		 "%s: perf probe failed, but left a site behind", hit->point);
 }
 
 /* The kernel lists an argument as NAME=FETCH[:TYPE]. */
 static void check_types(const struct subject *sub, const struct definition *definition)
 {
-	const struct value_hit *hit = sub->probe->hits.items;
+	const struct value_hit *hit = sub->hits.items;
 	const struct strings words = split(sub->t->pool, definition->line, " ");
 	struct test *t = sub->t;
 
@@ -212,61 +231,121 @@ static void check_fields(const struct subject *sub, const struct value_hit *hit,
 
 static void check_samples(const struct subject *sub)
 {
-	const struct topic_probe *probe = sub->probe;
-	const char *kind = probe->nr_samples > probe->hits.count ? "probe.hits too-many" :
-			   probe->nr_samples			 ? "probe.hits" :
-								   "probe.hits none";
+	const char *kind = sub->nr_samples > sub->hits.count ? "probe.hits too-many" :
+			   sub->nr_samples		     ? "probe.hits" :
+							       "probe.hits none";
 	struct test *t = sub->t;
 
-	if (!check_as(t, probe->nr_samples == probe->hits.count, tagged(t, kind, sub->tags),
-		      "%s has %zu samples for %zu hits%s", probe->hits.items->point,
-		      probe->nr_samples, probe->hits.count, words_of(sub, sub->tags))) {
-		reproduce(t, (struct recipe){ .right = pool_printf(t->pool, "%zu samples",
-								   probe->hits.count),
-					      .tests = { at_least(t, probe->hits.count, "*"),
-							 at_most(t, probe->hits.count, "*") } });
+	if (!check_as(t, sub->nr_samples == sub->hits.count, tagged(t, kind, sub->tags),
+		      "%s has %zu samples for %zu hits%s", sub->hits.items->point, sub->nr_samples,
+		      sub->hits.count, words_of(sub, sub->tags))) {
+		reproduce(t, (struct recipe){
+				     .right = pool_printf(t->pool, "%zu samples", sub->hits.count),
+				     .tests = { at_least(t, sub->hits.count, "*"),
+						at_most(t, sub->hits.count, "*") } });
 		return;
 	}
-	for (size_t i = 0; i < probe->nr_samples; i++) {
-		const struct value_hit *hit = &probe->hits.items[i];
+	for (size_t i = 0; i < sub->nr_samples; i++) {
+		const struct value_hit *hit = &sub->hits.items[i];
 
 		for (const struct reported_value *at = hit->values; at < hit->values + hit->count;
 		     at++)
-			check_value(sub, at, field_value(&probe->samples[i], at->name));
-		check_fields(sub, hit, &probe->samples[i]);
+			check_value(sub, at, field_value(&sub->samples[i], at->name));
+		check_fields(sub, hit, &sub->samples[i]);
 	}
+}
+
+/* A marker brings its own name and arguments. */
+static const char *request_for(struct pool *pool, const struct value_hit *hit, size_t number)
+{
+	struct text request = { .pool = pool };
+
+	if (*hit->point == '%')
+		return hit->point;
+	text_printf(&request, "TAG:at%zu_TAG=%s", number, hit->point);
+	if (hit->arguments)
+		text_printf(&request, " %s", hit->arguments);
+	for (size_t i = 0; !hit->arguments && i < hit->count; i++)
+		text_printf(&request, " %s", hit->values[i].fetch);
+	return request.data;
+}
+
+static bool add_topic(struct subject *sub, const struct argument_case *c)
+{
+	struct test *t = sub->t;
+	const char *output = unprobed_output(t, c->program);
+	struct strings requests = { .pool = t->pool };
+	struct value_hits hits;
+	size_t index = 0;
+
+	if (!output || !must(t, !value_hits_parse(t->pool, output, c->topic, &sub->hits)))
+		return false;
+	for (const char *const *topic = c->together.items; *topic; topic++) {
+		if (equal(*topic, c->topic))
+			index = requests.count;
+		if (!value_hits_parse(t->pool, output, *topic, &hits))
+			strings_add(&requests, request_for(t->pool, hits.items, requests.count));
+	}
+	sub->probe = add_probe(t, c->program, requests.items, index);
+	return sub->probe;
+}
+
+static int read_samples(struct subject *sub, const struct probe_samples *seen, bool traced)
+{
+	struct pool *pool = sub->t->pool;
+
+	for (size_t i = 0; i < seen->lines.count; i++) {
+		struct fetched *sample = PUSH(pool, sub->samples, sub->nr_samples);
+
+		if ((traced ? fields_parse_traced : fields_parse)(pool, seen->lines.items[i],
+								  sample))
+			return -1;
+		if (!equal(sample->event, seen->event))
+			return error_set(0, "perf shows %s, which was not recorded", sample->event);
+		restore_fields(seen, sample);
+	}
+	return 0;
+}
+
+static bool record_topic(struct subject *sub, const struct argument_case *c)
+{
+	const struct probe_samples *seen =
+		record_probe(sub->probe, &by_printer[c->printer], c->recorded);
+	struct test *t = sub->t;
+
+	/* Addresses differ from run to run. */
+	return seen && must(t, !value_hits_parse(t->pool, seen->output, c->topic, &sub->hits)) &&
+	       must_as(t, !read_samples(sub, seen, c->printer != PRINT_SCRIPT), "perf.output");
 }
 
 static void arguments_are_right(struct test *t)
 {
-	const struct argument_case *c = t->data;
-	/* A reproducer should have no probe that it does not need. */
-	const struct topic_probes *all = add_topic_probes(
-		t, c->program, t->reproducing ? LIST(c->topic) : c->all.items, c->printer);
-	struct topic_probe probe;
-	struct subject sub = { .t = t, .probe = &probe };
+	struct subject sub = { .t = t };
 
-	if (!all)
+	if (!add_topic(&sub, t->data))
 		return;
-	sub.s = all->s;
-	probe = *all->items;
-	for (size_t i = 1; !equal(probe.topic, c->topic); i++)
-		probe = all->items[i];
-	check_outcome(sub.s, probe.added.outcome, NULL);
-	if ((probe.event && !record_topic(all, &probe, c->printer)) || !look_up_point(&sub))
+	sub.s = sub.probe->s;
+	check_outcome(sub.s, sub.probe->definitions.outcome, NULL);
+	if ((sub.probe->event && !record_topic(&sub, t->data)) || !look_up_point(&sub))
 		return;
-	if (!probe.event) {
+	if (!sub.probe->event) {
 		check_refusal(&sub);
 		return;
 	}
-	for (size_t i = 0; i < probe.added.count; i++)
-		check_types(&sub, &probe.added.items[i]);
+	for (size_t i = 0; i < sub.probe->definitions.count; i++)
+		check_types(&sub, &sub.probe->definitions.items[i]);
 	check_samples(&sub);
+}
+
+static bool shares_call(const struct test_case *topic)
+{
+	return !equal(topic->data, ADDED_ALONE);
 }
 
 void add_argument_cases(struct suite *suite, const char *program, const struct test_case *topics,
 			enum printer printer)
 {
+	const bool traced = printer != PRINT_SCRIPT;
 	struct pool *pool = suite_pool(suite);
 	const size_t first = suite->count;
 	struct test_case *rows = NULL;
@@ -274,24 +353,32 @@ void add_argument_cases(struct suite *suite, const char *program, const struct t
 
 	for (; topics->name; topics++)
 		*PUSH(pool, rows, count) = (struct test_case){
-			.name = pool_printf(pool, "%sBUILD.%s",
-					    printer == PRINT_SCRIPT ? "" : "trace.", topics->name),
+			.name = pool_printf(pool, "%sBUILD.%s", traced ? "trace." : "",
+					    topics->name),
 			.run = arguments_are_right,
-			.data = topics->name,
-			.needs = NEED_PERF_DWARF | NEED_UPROBES |
-				 (printer == PRINT_SCRIPT ? 0 : NEED_PERF_TRACE),
+			.data = topics,
+			.needs = NEED_PERF_DWARF | NEED_UPROBES | (traced ? NEED_PERF_TRACE : 0),
 			.builds = topics->builds,
+			.batch = traced ? "traced" : "recorded",
 		};
 	*PUSH(pool, rows, count) = (struct test_case){};
 	add_cases(suite, rows);
-	/* Each case trades the name of its topic for all that it needs. */
+	/* Each case trades the row of its topic for all that it needs. */
 	rows = pool_copy(pool, suite->cases, suite->count * sizeof(*rows));
 	for (size_t i = first; i < suite->count; i++) {
-		struct argument_case data = { program, rows[i].data, { .pool = pool }, printer };
+		const struct test_case *topic = rows[i].data;
+		struct argument_case data = { program,
+					      topic->name,
+					      { .pool = pool },
+					      printer,
+					      equal(topic->data, UNMERGED) ? OWN_EVENT :
+									     MERGED_EVENT };
 
 		for (size_t j = first; j < suite->count; j++)
-			if (rows[j].build == rows[i].build)
-				strings_add(&data.all, rows[j].data);
+			if (j == i || (rows[j].build == rows[i].build && shares_call(topic) &&
+				       shares_call(rows[j].data)))
+				strings_add(&data.together,
+					    ((const struct test_case *)rows[j].data)->name);
 		suite->cases[i].data = pool_copy(pool, &data, sizeof(data));
 	}
 }

@@ -14,13 +14,13 @@
 
 static const struct test_case in_c[] = {
 	/* wrapped handle.id */
-	{ "in-register", .builds = "gcc-O2 clang-O2-fp-dwarf4" },
+	{ "in-register", .builds = "gcc-O2 clang-O2-fp-dwarf4", .data = ADDED_ALONE },
 	/* in_two_registers extent.first extent.last */
-	{ "in-registers", .builds = "gcc-O2 clang-O2-fp-dwarf4" },
+	{ "in-registers", .builds = "gcc-O2 clang-O2-fp-dwarf4", .data = ADDED_ALONE },
 	/* in_halves corner.x corner.y */
 	{ "in-halves", .builds = "clang-O2-fp-dwarf4" },
 	/* weighted $params, of (int before, double ratio, long after) */
-	{ "beside-double", .builds = "gcc-O2" },
+	{ "beside-double", .builds = "gcc-O2", .data = ADDED_ALONE },
 	/* variable_length:6 first=squares[0] third=squares[2] */
 	{ "variable-length", .builds = "gcc-O0" },
 	{},

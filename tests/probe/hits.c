@@ -3,9 +3,13 @@
 
 #include <string.h>
 
+static const struct route by_script = { .source = SCRIPT,
+					.unwinder = NO_CHAINS,
+					.script_options = LIST("-F", "event,trace,ip,sym") };
+
 struct counted {
+	const char *point;
 	const struct resolution *resolved;
-	const char *event;
 	size_t right;
 	/* If perf has missed copies: the count of those that it has probed, or 0 if unknown. */
 	size_t reached;
@@ -39,54 +43,72 @@ static size_t count_in_file(const struct probe_session *s, const struct self_rep
 	return 0;
 }
 
-static bool add_counted(const struct probe_session *s, const struct self_report *report,
-			const char *glob, size_t number, struct counted *counted)
+static bool find_count(struct test *t, const struct self_report *report, const char *glob,
+		       struct counted *counted)
 {
-	struct pool *pool = s->t->pool;
 	const char *suffix = strchrnul(glob, '%');
-	const char *stem = pool_strndup(pool, glob, (size_t)(suffix - glob));
+	const char *stem = pool_strndup(t->pool, glob, (size_t)(suffix - glob));
 	const struct report_line *line = report->lines, *end = line + report->count;
-	struct strings others = { .pool = pool };
-	const struct definitions *added;
-	const char *point;
+	struct strings others = { .pool = t->pool };
 
 	for (; line < end && !wildcard_match(stem, reported(line, "point") ?: ""); line++)
 		strings_add(&others, reported(line, "point") ?: "");
 	if (line == end)
-		return fail_as(s->t, HARNESS_ERROR, "the fixture does not count '%s'%s", stem,
-			       nearest_name(pool, stem, others.items));
-	point = pool_printf(pool, "%s%s", reported(line, "point"), suffix);
-	added = expect_added(s, point, pool_printf(pool, "TAG:at%zu_TAG", number), NAME_GIVEN);
-	if (!added)
+		return fail_as(t, HARNESS_ERROR, "the fixture does not count '%s'%s", stem,
+			       nearest_name(t->pool, stem, others.items));
+	counted->point = pool_printf(t->pool, "%s%s", reported(line, "point"), suffix);
+	counted->right = reported_number(line, "hits");
+	return true;
+}
+
+static bool has_its_name(const struct added_probe *probe, const struct resolution *resolved)
+{
+	return equal(probe->event, probe->name) ||
+	       (resolved->point.form == POINT_RETURN &&
+		equal(probe->event, pool_printf(probe->s->t->pool, "%s__return", probe->name)));
+}
+
+/* Returns whether there is an event to record. */
+static bool check_added(const struct added_probe *probe, const struct self_report *report,
+			struct counted *counted)
+{
+	const struct probe_session *s = probe->s;
+	const struct definitions *added = &probe->definitions;
+
+	counted->resolved = resolve_existing(s, counted->point);
+	if (!counted->resolved ||
+	    !check_as(s->t, added->outcome->status || has_its_name(probe, counted->resolved),
+		      "event.missing", "%s: perf made no event called %s\n%s", counted->point,
+		      probe->name, added->outcome->err))
 		return false;
-	*counted = (struct counted){ resolve_point(s, point),
-				     name_expand(s->copy, event_of(s, added->items)),
-				     reported_number(line, "hits"), 0 };
+	check_definitions(s, counted->resolved, added);
 	counted->reached = count_in_file(s, report, counted->resolved, added);
 	/* A counted line is in one function and in no loop, so each pass meets all its probes. */
 	if (counted->resolved->point.form == POINT_LINE)
 		counted->right *= added->count;
-	return true;
+	return probe->event;
 }
 
-/* Each of the @samples is a line "EVENT: ADDRESS SYMBOL". */
+/* Each line is "EVENT: ... ADDRESS SYMBOL". */
 static void check_hits(const struct probe_session *s, const struct counted *counted,
-		       struct strings samples)
+		       const struct probe_samples *samples)
 {
+	const char *event = name_expand(s->copy, samples->event);
 	const struct probe_point *point = &counted->resolved->point;
 	struct test *t = s->t;
 	const char *tags = point_tags(t->pool, s->object, counted->resolved);
 	size_t hits = 0, early = 0;
 
-	for (size_t i = 0; i < samples.count; i++) {
-		const struct strings words = split(t->pool, samples.items[i], " ");
+	for (size_t i = 0; i < samples->lines.count; i++) {
+		const struct strings words = split(t->pool, samples->lines.items[i], " ");
 
 		if (words.count < 3 ||
-		    !equal(words.items[0], pool_printf(t->pool, "%s:", counted->event)))
+		    !equal(words.items[0], pool_printf(t->pool, "%s:", samples->event)))
 			continue;
 		hits++;
 		early += point->form == POINT_RETURN &&
-			 equal(split(t->pool, words.items[2], ".").items[0], point->function);
+			 equal(split(t->pool, words.items[words.count - 1], ".").items[0],
+			       point->function);
 	}
 	check_as(t, !early, tagged(t, "probe.type", tags),
 		 "%s: fired inside the function, not on its return", point->text);
@@ -100,50 +122,40 @@ static void check_hits(const struct probe_session *s, const struct counted *coun
 		      counted->right, location_words(t->pool, tags)))
 		reproduce(t, (struct recipe){
 				     .right = pool_printf(t->pool, "%zu samples of %s",
-							  counted->right, counted->event),
-				     .tests = { at_least(t, counted->right, "%s:*", counted->event),
-						at_most(t, counted->right, "%s:*",
-							counted->event) } });
+							  counted->right, event),
+				     .tests = { at_least(t, counted->right, "%s:*", event),
+						at_most(t, counted->right, "%s:*", event) } });
 }
 
-/* What perf script prints of one run, whose own output must be @output. */
-static const char *record_samples(const struct probe_session *s, const char *const *events,
-				  const char *output)
+void expect_hits(struct test *t, const char *program, const char *const *globs,
+		 enum recorded_event recorded)
 {
-	const struct route route = { .source = SCRIPT,
-				     .unwinder = NO_CHAINS,
-				     .script_options = LIST("-F", "event,ip,sym") };
-	const struct workload workload = { .events = events,
-					   .argv = LIST(s->copy->path),
-					   .perf = &s->perf };
-	const struct observation *seen = observe(s->t, &route, &workload);
-
-	if (!seen || !check_as(s->t, equal(seen->output, output), "probe.corrupts",
-			       "probes changed the output"))
-		return NULL;
-	return seen->text;
-}
-
-void expect_hits(const struct probe_session *s, const char *const *globs)
-{
-	const struct outcome *alone = s ? run_program(s->t, LIST(s->copy->path)) : NULL;
-	const struct self_report *report = alone ? self_report_parse(s->t->pool, alone->out) : NULL;
+	const char *output = unprobed_output(t, program);
+	const struct self_report *report = output ? self_report_parse(t->pool, output) : NULL;
+	struct strings requests = { .pool = t->pool };
 	struct counted *counted = NULL;
-	struct strings events;
-	const char *samples;
 	size_t count = 0;
 
-	if (!alone || !must(s->t, report))
+	if (!output || !must(t, report))
 		return;
-	events = (struct strings){ .pool = s->t->pool };
-	for (; *globs; globs++) {
-		struct counted *next = PUSH(events.pool, counted, count);
-
-		if (!add_counted(s, report, *globs, count, next))
+	for (size_t i = 0; globs[i]; i++) {
+		if (!find_count(t, report, globs[i], PUSH(t->pool, counted, count)))
 			return;
-		strings_add(&events, next->event);
+		strings_add(&requests,
+			    pool_printf(t->pool, "TAG:at%zu_TAG=%s", i, counted[i].point));
 	}
-	samples = record_samples(s, events.items, alone->out);
-	for (size_t i = 0; samples && i < count; i++)
-		check_hits(s, &counted[i], split(events.pool, samples, "\n"));
+	for (size_t i = 0; i < count; i++) {
+		const struct added_probe *probe = add_probe(t, program, requests.items, i);
+		const struct probe_samples *samples;
+
+		if (!probe || !check_added(probe, report, &counted[i]))
+			return;
+		samples = record_probe(probe, &by_script, recorded);
+		if (t->rehearsing)
+			continue;
+		if (!samples || !check_as(t, equal(samples->output, output), "probe.corrupts",
+					  "probes changed the output"))
+			return;
+		check_hits(probe->s, &counted[i], samples);
+	}
 }

@@ -3,13 +3,14 @@
 #ifndef PROBE_HITS_H
 #define PROBE_HITS_H
 
-#include "probetest.h"
+#include "merged.h"
 
 /*
- * The private copy reports "count point=POINT hits=N". For each of the @globs, which may end in
+ * The @program reports "count point=POINT hits=N". For each of the @globs, which may end in
  * "%return", perf adds a probe at the first POINT that fits, and records one run. Each probe must
  * be in the right locations and fire N times, and the program's output must not change.
  */
-void expect_hits(const struct probe_session *s, const char *const *globs);
+void expect_hits(struct test *t, const char *program, const char *const *globs,
+		 enum recorded_event recorded);
 
 #endif

@@ -207,13 +207,14 @@ static void can_be_recorded(struct test *t)
 {
 	const struct probe_session *s = probe_copy(t, "names", "");
 	const char *name = t->data;
-	const struct outcome *outcome;
+	const struct outcome *outcome =
+		perf_probe(s, LIST("-D", pool_printf(t->pool, "%s=main", name)));
 	const struct probe *probe;
 
-	if (!expect_events(s, LIST("-D", "step_L2_1=main"),
-			   EVENTS({ "probe_TAG:step_L2_1", .at = LIST("main") })))
-		return;
-	outcome = perf_probe(s, LIST("-D", pool_printf(t->pool, "%s=main", name)));
+	/* It may refuse the name, but not every name. */
+	if (outcome && outcome->status)
+		expect_events(s, LIST("-D", "step_L2_1=main"),
+			      EVENTS({ "probe_TAG:step_L2_1", .at = LIST("main") }));
 	if (!outcome || outcome->status ||
 	    !check_printed(
 		    s, outcome, outcome->out,

@@ -4,7 +4,7 @@
  * the program, by its own count, passes their points. For the points of a row:
  *
  *	perf probe -x place --add EVENT=POINT
- *	perf record -e EVENT... place && perf script -F event,ip,sym
+ *	perf record -e EVENT... place && perf script -F event,trace,ip,sym
  *
  * fixtures/place.c prints "count point=POINT hits=N", and a `*` in a row stands for part of such a
  * POINT. No probe changes what a program computes.
@@ -23,7 +23,12 @@ static const uint32_t magic = 0x11223344;
 
 static void hits_equal_passes(struct test *t)
 {
-	expect_hits(probe_copy(t, "place", ""), t->data);
+	expect_hits(t, "place", t->data, MERGED_EVENT);
+}
+
+static void own_event_counts_passes(struct test *t)
+{
+	expect_hits(t, "place", t->data, OWN_EVENT);
 }
 
 /* Where an instruction holds the constant whole, its first byte; elsewhere none starts at 1. */
@@ -80,17 +85,21 @@ static void instruction_stays_whole(struct test *t)
 const struct test_case cases[] = {
 	{ "entries", hits_equal_passes,
 	  LIST("twin", "inlined", "both", "cloned", "hotcold", "place.c:*"),
-	  .needs = NEED_PERF_DWARF | NEED_UPROBES, .builds = "gcc-O2" },
+	  .needs = NEED_PERF_DWARF | NEED_UPROBES, .builds = "gcc-O2", .batch = "counted" },
 	{ "entries", hits_equal_passes, LIST("twin@*", "inlined", "place.c:*"),
-	  .needs = NEED_PERF_DWARF | NEED_UPROBES, .builds = "gcc-O0-nopie-dwarf4" },
+	  .needs = NEED_PERF_DWARF | NEED_UPROBES, .builds = "gcc-O0-nopie-dwarf4",
+	  .batch = "counted" },
 	{ "entries", hits_equal_passes, LIST("plain", "inlined"),
-	  .needs = NEED_PERF_DWARF | NEED_UPROBES, .builds = "gcc-O2-lld-dwarf4" },
+	  .needs = NEED_PERF_DWARF | NEED_UPROBES, .builds = "gcc-O2-lld-dwarf4",
+	  .batch = "counted" },
 	{ "entries", hits_equal_passes, LIST("twin", "inlined", "place.c:*"),
-	  .needs = NEED_PERF_DWARF | NEED_UPROBES, .builds = "clang-O2-fp-dwarf4" },
+	  .needs = NEED_PERF_DWARF | NEED_UPROBES, .builds = "clang-O2-fp-dwarf4",
+	  .batch = "counted" },
 	{ "returns", hits_equal_passes, LIST("plain%return", "twin%return"),
-	  .needs = NEED_PERF_DWARF | NEED_UPROBES, .builds = "gcc-O2" },
-	{ "returns", hits_equal_passes, LIST("twin%return"),
-	  .needs = NEED_PERF_DWARF | NEED_UPROBES, .builds = "gcc-O0-nopie-dwarf4" },
+	  .needs = NEED_PERF_DWARF | NEED_UPROBES, .builds = "gcc-O2", .batch = "counted" },
+	{ "returns", own_event_counts_passes, LIST("twin%return"),
+	  .needs = NEED_PERF_DWARF | NEED_UPROBES, .builds = "gcc-O0-nopie-dwarf4",
+	  .batch = "counted" },
 	{ "inside-instruction", instruction_stays_whole, .needs = NEED_PERF_DWARF | NEED_UPROBES,
 	  .builds = "gcc-O2" },
 	{},

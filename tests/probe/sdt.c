@@ -24,8 +24,9 @@ static const struct wanted_event semaphore = { .name = "sdt_TAG:semaphore_TAG" }
 /* The build `user` is made with the compiler and flags that were given to make. */
 static const struct test_case topics[] = {
 	/* Linkers differ in how far the semaphore's address is from its offset. */
+	{ "semaphore", .builds = "gcc-O0", .data = UNMERGED },
 	{ "semaphore",
-	  .builds = "gcc-O0 gcc-O2-gold-nopie gcc-O2-lld-dwarf4 clang-O0-gold stripped user" },
+	  .builds = "gcc-O2-gold-nopie gcc-O2-lld-dwarf4 clang-O0-gold stripped user" },
 	{ "sites", .builds = "gcc-O0 gcc-O2-gold-nopie" },
 	/* An argument is an immediate operand. */
 	{ "constant", .builds = "gcc-O0" },

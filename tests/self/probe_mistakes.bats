@@ -36,6 +36,12 @@ mistake() {
 	mistake count "does not count 'twni'; the nearest is 'twin'"
 }
 
+@test "a mistyped topic fails no other" {
+	need_uprobes
+	run -1 "$BUILD/self/probe_mistakes" probe_mistakes.gcc-O0.{memebrs,params}
+	has_line '^ok [0-9]+ probe_mistakes.gcc-O0.params$'
+}
+
 @test "what only this build lacks is no mistake, and perf must refuse it" {
 	run -0 "$BUILD/self/probe_mistakes" --no-skip probe_mistakes.dropped probe_mistakes.stripped
 	stub_perf <<-'END'

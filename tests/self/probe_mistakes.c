@@ -67,7 +67,7 @@ static void prefix(struct test *t)
 
 static void count(struct test *t)
 {
-	expect_hits(probe_copy(t, "place", ""), LIST("twni"));
+	expect_hits(t, "place", LIST("twni"), MERGED_EVENT);
 }
 
 static void dropped(struct test *t)
@@ -108,7 +108,9 @@ const struct test_case cases[] = {
 
 void generate_cases(struct suite *suite)
 {
-	static const struct test_case topic[] = { { "memebrs", .builds = "gcc-O0" }, {} };
+	static const struct test_case topic[] = { { "memebrs", .builds = "gcc-O0" },
+						  { "params", .builds = "gcc-O0" },
+						  {} };
 	static const struct test_case marker[] = { { "semaphor", .builds = "gcc-O0" }, {} };
 
 	add_argument_cases(suite, "data", topic, PRINT_SCRIPT);

@@ -4,9 +4,11 @@
 run.py says how it is used. In a case that stays XFAIL, the damage is inside the fault only if it
 hit what was wrong already: then a failure reads otherwise or is gone, and no key has more failures.
 """
+import fcntl
 import re
 from collections import Counter
 from collections.abc import Callable
+from functools import partial
 
 COMMANDS = ["probe", "script", "trace"]
 CASES = ["cache", "command_line", "data", "data_passing", "data_syntax", "data_types", "filters",
@@ -24,6 +26,8 @@ VARIABLE = re.compile(r"\t\t(?:\[\w+\]\t)?(?P<value>[^\t]+)\t(?P<name>\w+)")
 FUNCTION = re.compile(r"(?P<name>(?P<value>.+))")
 SOURCE = re.compile(r"(?P<number> +\d+)  (?P<value>\W*(?P<name>\w+).*)")
 ARGUMENT = re.compile(r'(?<![\w:])(?!__probe)(?P<name>\w+)(?:=|: )(?P<value>"[^"]*"|-?\w+)')
+# Whose a sample of a merged event is: see tests/probe/merged.h.
+COPY_OF = re.compile(r"(\w+):merged.*copy_of(?:=|: )(\d+)")
 
 
 def put(line: str, match: re.Match[str], group: str, text: str) -> str:
@@ -94,9 +98,22 @@ def damage_source(how: str, lines: list[str]) -> list[str]:
     return lines
 
 
+def fillers(sample: str) -> list[str]:
+    """The fields of a merged event that are no arguments of this sample's probe."""
+    whose = COPY_OF.search(sample)
+    if not whose:
+        return []
+    with open("/sys/kernel/tracing/uprobe_events") as file:
+        fcntl.flock(file, fcntl.LOCK_SH)
+        sites = re.findall(rf":{whose[1]}/merged.* copy_of=\\{whose[2]}:.*", file.read())
+    return ["copy_of", *re.findall(r" (\w+)=(?:\\0|\$comm)\b", sites[0])]
+
+
 def damage_sample(how: str, line: str) -> str:
     # Its arguments follow the event, and in perf script the probe's address.
     found = list(ARGUMENT.finditer(line, line.find("(") + 1)) if "(" in line else []
+    unused = fillers(line)
+    found = [match for match in found if match["name"] not in unused]
     if not found:
         return line
     last = found[-1]
@@ -112,12 +129,13 @@ def damage_sample(how: str, line: str) -> str:
     return line if how == "drop" else put(line, last, "value", plus_one(last["value"]))
 
 
-def damage_samples(how: str, lines: list[str]) -> list[str]:
-    """One recording serves many cases, so the last sample of each event is damaged."""
-    last = {match[0]: i for i, line in enumerate(lines) if (match := re.search(r"\w+:\w+", line))}
+def damage_samples(how: str, lines: list[str], counted: bool) -> list[str]:
+    """One recording serves many cases, so the last sample of each probe is damaged."""
+    last = {match.groups(): i for i, line in enumerate(lines)
+            if (match := COPY_OF.search(line) or re.search(r"(\w+:\w+)", line))}
     for i in sorted(last.values(), reverse=True):
         lines[i:i + 1] = ([] if how == "drop" else
-                          [lines[i]] * 2 if how == "invent" and "(" not in lines[i] else
+                          [lines[i]] * 2 if how == "invent" and counted else
                           [damage_sample(how, lines[i])])
     return lines
 
@@ -130,7 +148,7 @@ BY_OPTION: dict[str, Callable[[str, list[str]], list[str]]] = {
 def damage(how: str, args: tuple[str, ...], text: str) -> str:
     ways = [way for option, way in BY_OPTION.items() if option in args]
     if args[0] != "probe":
-        ways = [damage_samples]
+        ways = [partial(damage_samples, counted=any("sym" in arg.split(",") for arg in args))]
     # Without its control, any case would fail.
     elif len(args) == 5 and args[4].startswith("at0="):
         ways = []
