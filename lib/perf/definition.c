@@ -146,6 +146,15 @@ struct definitions *perf_define_as(struct pool *pool, const struct perf *perf,
 											    results;
 }
 
+struct definitions *perf_define_once(struct pool *pool, const struct perf *perf,
+				     const char *const *options, const char *const *points,
+				     size_t count)
+{
+	struct definitions *results = pool_alloc(pool, count * sizeof(*results));
+
+	return ask(pool, perf, options, NULL, points, count, results) ? NULL : results;
+}
+
 struct definitions *perf_define(struct pool *pool, const struct perf *perf,
 				const char *const *options, const char *const *points, size_t count)
 {

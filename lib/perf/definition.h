@@ -49,6 +49,10 @@ struct definitions *perf_define(struct pool *pool, const struct perf *perf,
 struct definitions *perf_define_as(struct pool *pool, const struct perf *perf,
 				   const char *const *options, const char *const *events,
 				   const char *const *points, size_t count);
+/* As perf_define(), but from a single call however that ends. */
+struct definitions *perf_define_once(struct pool *pool, const struct perf *perf,
+				     const char *const *options, const char *const *points,
+				     size_t count);
 /* What perf wrote to standard error, on one line. */
 const char *perf_complaint(struct pool *pool, const struct outcome *outcome);
 

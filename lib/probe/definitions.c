@@ -11,6 +11,8 @@
 #include "probe/tags.h"
 
 #define LOCATIONS_SHOWN 8
+/* So far below perf's limit of 128 probes that even a wrong answer stays within that. */
+#define FEW_ADDRESSES 16
 
 struct comparison {
 	struct pool *pool;
@@ -37,6 +39,24 @@ const char *const *define_options(const char *point)
 	static const char *const options[] = { "--no-demangle", "--max-probes=16384", NULL };
 
 	return is_mangled(point) ? options : options + 1;
+}
+
+static size_t count_addresses(const struct resolution *resolved)
+{
+	size_t count = 0;
+
+	for (size_t i = 0; i < resolved->count; i++)
+		count += resolved->locations[i].count;
+	return count;
+}
+
+const char *const *needed_options(const struct resolution *resolved)
+{
+	const char *point = resolved->point.text;
+
+	return is_mangled(point) || count_addresses(resolved) > FEW_ADDRESSES ?
+		       define_options(point) :
+		       NULL;
 }
 
 /* An address needs neither symbols nor DWARF, but in the kernel perf takes only a loaded one. */
@@ -68,7 +88,7 @@ int control_check(const struct definitions *defined)
 static bool go_together(const struct resolution *a, const struct resolution *b)
 {
 	return a == b || (a->acceptance == MUST_ACCEPT && b->acceptance == MUST_ACCEPT &&
-			  define_options(a->point.text) == define_options(b->point.text));
+			  needed_options(a) == needed_options(b));
 }
 
 struct definitions *define_resolved(struct pool *pool, const struct perf *perf,
@@ -83,7 +103,7 @@ struct definitions *define_resolved(struct pool *pool, const struct perf *perf,
 
 		if (results[first].outcome)
 			continue;
-		strings_extend(&all, define_options(points[first]->point.text));
+		strings_extend(&all, needed_options(points[first]));
 		strings_extend(&all, options);
 		for (size_t i = first; i < count; i++)
 			if (go_together(points[first], points[i]))
@@ -287,11 +307,8 @@ struct mismatches compare_definitions(struct pool *pool, struct object *object,
 	struct comparison c = { .pool = pool, .object = object, .resolved = resolved };
 	const struct outcome *outcome = defined->outcome;
 	const char *what = code_text(resolved->kind);
-	size_t addresses = 0;
 
-	for (size_t i = 0; i < resolved->count; i++)
-		addresses += resolved->locations[i].count;
-	c.surplus = defined->count > (addresses ?: 1);
+	c.surplus = defined->count > (count_addresses(resolved) ?: 1);
 	if (defined->bad_batch)
 		mismatch(&c, "probe.together", all_tags(&c),
 			 "perf %s when given several probe points, each of which it accepts alone",

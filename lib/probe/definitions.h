@@ -23,14 +23,15 @@ struct mismatches {
 struct strings file_options(struct pool *pool, const struct object *object);
 /* What to add to them for asking about @point with -D: see docs/workarounds.md. */
 const char *const *define_options(const char *point);
+/* The same, or NULL if the point needs none: a higher limit costs perf time for each point. */
+const char *const *needed_options(const struct resolution *resolved);
 /* A probe point in @object that no perf has a reason to refuse. NULL if it has none. */
 const char *control_point(struct pool *pool, struct object *object);
 /* An error unless perf defined a probe there. Takes the NULL of perf_define(). */
 int control_check(const struct definitions *defined);
 /*
  * perf's definitions for each of the @count points. Those that it must accept share calls.
- * Adds define_options() to the @options. Reads no object, so threads may call it. NULL only if perf
- * could not be run.
+ * Adds needed_options() to the @options. NULL only if perf could not be run.
  */
 struct definitions *define_resolved(struct pool *pool, const struct perf *perf,
 				    const char *const *options,

@@ -30,11 +30,11 @@ struct function_lines {
 	size_t nr_probed;
 };
 
-const struct outcome *show_lines(const struct probe_session *s, const char *range, const char *tags,
-				 struct line_output *shown)
+static const struct outcome *read_lines(const struct probe_session *s,
+					const struct outcome *outcome, const char *range,
+					const char *tags, struct line_output *shown)
 {
 	struct test *t = s->t;
-	const struct outcome *outcome = perf_probe_unchecked(s, LIST("-L", range));
 	const char *key = strchr(range, ':') ? "line.refused source range" : "line.refused source";
 
 	key = tagged(t, tagged(t, key, tags), command_tags(s, LIST(range)));
@@ -43,6 +43,21 @@ const struct outcome *show_lines(const struct probe_session *s, const char *rang
 	return must_as(t, !line_output_parse(t->pool, outcome->out, shown), "perf.output") ?
 		       outcome :
 		       NULL;
+}
+
+const struct outcome *show_lines(const struct probe_session *s, const char *range, const char *tags,
+				 struct line_output *shown)
+{
+	return read_lines(s, perf_probe_unchecked(s, LIST("-L", range)), range, tags, shown);
+}
+
+/* Runs "-L @range", unless the batch has an outcome under that @key. */
+static const struct outcome *list_once(const struct function_lines *f, const char *key,
+				       const char *range)
+{
+	const void **known = memo(f->t, "lines %s", key);
+
+	return *known = *known ?: perf_probe_unchecked(f->s, LIST("-L", range));
 }
 
 /* Line 0 of the output is the function's line of the function's file, and so on. */
@@ -156,35 +171,78 @@ static void check_line(struct function_lines *f, const char *point,
 		reproduce_offer(f, (unsigned int)resolved->point.number);
 }
 
-static bool define_and_check(struct function_lines *f, const char *const *points, size_t count)
+static const struct definitions *define_lines(const struct function_lines *f,
+					      const char *const *points, size_t count)
 {
 	const struct definitions *defined =
 		perf_define(f->t->pool, &f->s->perf, f->s->options.items, points, count);
 
+	if (must(f->t, defined))
+		note_definitions(f->s, defined, count);
+	return defined;
+}
+
+static void check_defined(struct function_lines *f, const char *const *points, size_t count,
+			  const struct definitions *defined)
+{
 	for (size_t i = 0; defined && i < count; i++)
 		check_line(f, points[i], &defined[i]);
 	if (defined)
 		check_all_asked_for(f->s, defined, count);
-	return must(f->t, defined);
 }
 
-/* The lines that are offered go to perf in one call, and each of the others alone. */
+/* No row of the line table has the line's number, even for another file or for no statement. */
+static bool is_empty(const struct function_lines *f, const char *point)
+{
+	const struct resolution *resolved = resolve_point(f->s, point);
+
+	if (!resolved || resolved->kind != CODE_NO_STATEMENT)
+		return false;
+	for (size_t i = 0; i < f->function->count; i++) {
+		const struct instance *copy = f->function->locations[i].instance;
+		Dwarf_Lines *rows;
+		size_t count;
+		int line;
+
+		if (!copy || dwarf_getsrclines(&copy->unit->die, &rows, &count))
+			continue;
+		while (count--)
+			if (!dwarf_lineno(dwarf_onesrcline(rows, count), &line) &&
+			    (uint64_t)line == f->declared.line + resolved->point.number)
+				return false;
+	}
+	return true;
+}
+
+/*
+ * perf stops at the first point that it refuses. So the lines that -L offers share a call, and each
+ * of the others has its own. The first empty line stands for all, except in the kernel: perf tries
+ * such a line again from the function's symbol, which in a module may lead to other code.
+ */
 static void check_lines(struct function_lines *f)
 {
 	const unsigned int last = function_last_line(f->function) + LINES_BEYOND;
 	const struct line_output *whole = &f->whole;
 	const unsigned int shown = whole->count ? whole->lines[whole->count - 1].number : 0;
-	struct strings offered = { .pool = f->t->pool };
+	struct strings offered = { .pool = f->t->pool }, others = offered;
+	const struct definitions *defined;
+	bool tried_empty = false;
 
 	for (unsigned int line = 0; line <= last || line <= shown; line++) {
 		const char *point = pool_printf(f->t->pool, "%s:%u", f->name, line);
+		const bool empty = !object_is_kernel(f->s->object) && is_empty(f, point);
 
-		if (line_is_probeable(whole, line))
+		if (line_is_probeable(whole, line)) {
 			strings_add(&offered, point);
-		else if (line <= last && !define_and_check(f, &point, 1))
-			return;
+		} else if (line <= last && !(empty && tried_empty)) {
+			strings_add(&others, point);
+			tried_empty |= empty;
+		}
 	}
-	define_and_check(f, offered.items, offered.count);
+	defined = define_lines(f, offered.items, offered.count);
+	for (size_t i = 0; i < others.count; i++)
+		check_defined(f, &others.items[i], 1, define_lines(f, &others.items[i], 1));
+	check_defined(f, offered.items, offered.count, defined);
 }
 
 static void compare_line(const struct function_lines *f, unsigned int line, bool by_file,
@@ -209,7 +267,7 @@ static void compare_line(const struct function_lines *f, unsigned int line, bool
 static bool takes_ranges(const struct function_lines *f)
 {
 	const struct outcome *outcome =
-		perf_probe_unchecked(f->s, LIST("-L", pool_printf(f->t->pool, "%s:0", f->name)));
+		list_once(f, "ranges", pool_printf(f->t->pool, "%s:0", f->name));
 
 	return !outcome || outcome->status <= 0;
 }
@@ -221,10 +279,12 @@ static void check_by_file(const struct function_lines *f)
 	const char *range = base_name(f->declared.file);
 	const bool in_part = takes_ranges(f);
 	struct line_output by_file = { 0 };
+	const struct outcome *outcome;
 
 	if (in_part)
 		range = pool_printf(f->t->pool, "%s:%u-%u", range, first + 1, first + last);
-	if (!show_lines(f->s, range, f->tags, &by_file))
+	outcome = list_once(f, pool_printf(f->t->pool, "%s %s", f->s->object->path, range), range);
+	if (!read_lines(f->s, outcome, range, f->tags, &by_file))
 		return;
 	if (in_part)
 		check_as(f->t,

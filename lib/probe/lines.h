@@ -8,7 +8,8 @@
 
 /*
  * For each line of @function, which may be FUNC@FILE: -L shows the source's text, and offers the
- * line if and only if -D accepts it, and -D is right.
+ * line if and only if -D accepts it, and -D is right. Of a program's lines that the DWARF does not
+ * mention, -L must offer none, and -D is asked about the first.
  */
 void expect_lines(const struct probe_session *s, const char *function);
 /* Runs "-L @range", which must succeed, and reads what it shows. A refusal gets the @tags. */

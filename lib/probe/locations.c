@@ -160,14 +160,83 @@ static void ask(const struct probe_session *s, struct asked *asked, struct resol
 	asked->existing += resolved->acceptance != MUST_REFUSE;
 }
 
+struct answers {
+	struct strings points;
+	/* NULL unless the call succeeded. */
+	const struct definitions *defined;
+};
+
+static const struct answers *answers_for(const struct probe_session *s, const char *const *points)
+{
+	struct answers all = { .points.pool = s->t->pool };
+	struct pool *pool = all.points.pool;
+
+	for (; *points; points++) {
+		const struct resolution *one = resolve(pool, s->object, *points);
+
+		if (one && one->acceptance == MUST_ACCEPT && !needed_options(one))
+			strings_add(&all.points, *points);
+	}
+	if (all.points.count)
+		all.defined = perf_define_once(pool, &s->perf, s->options.items, all.points.items,
+					       all.points.count);
+	if (all.defined &&
+	    (all.defined->outcome->status || perf_defect(all.defined->outcome, "perf")))
+		all.defined = NULL;
+	return pool_copy(pool, &all, sizeof(all));
+}
+
+void ask_ahead(struct probe_session *s, const char *const *points)
+{
+	const void **known = s ? memo(s->t, "ahead %s", s->object->path) : NULL;
+
+	if (known)
+		s->ahead = *known = *known ?: answers_for(s, points);
+}
+
+/* NULL unless each of the points has one. */
+static const struct definitions *answers_ahead(const struct probe_session *s,
+					       const struct asked *asked)
+{
+	const struct answers *all = s->ahead;
+	struct definitions *found = NULL;
+	size_t count = 0;
+
+	for (size_t i = 0; all && all->defined && count == i && i < asked->count; i++)
+		for (size_t j = 0; count == i && j < all->points.count; j++)
+			if (equal(all->points.items[j], asked->points[i]->point.text))
+				*PUSH(s->t->pool, found, count) = all->defined[j];
+	return count == asked->count ? found : NULL;
+}
+
+static bool all_right(const struct probe_session *s, const struct asked *asked,
+		      const struct definitions *defined)
+{
+	for (size_t i = 0; defined && i < asked->count; i++)
+		if (compare_definitions(s->t->pool, s->object, asked->points[i], &defined[i]).count)
+			return false;
+	return defined;
+}
+
+/* A failure is shown with the check's own call, unless only the call ahead has it. */
 static void check_asked(const struct probe_session *s, const struct asked *asked)
 {
-	const struct definitions *defined = define_resolved(s->t->pool, &s->perf, s->options.items,
-							    asked->points, asked->count);
+	const struct definitions *ahead = answers_ahead(s, asked), *defined = ahead;
 
-	for (size_t i = 0; must(s->t, defined) && i < asked->count; i++)
+	if (!all_right(s, asked, ahead)) {
+		defined = define_resolved(s->t->pool, &s->perf, s->options.items, asked->points,
+					  asked->count);
+		if (ahead && all_right(s, asked, defined))
+			defined = ahead;
+	}
+	if (!must(s->t, defined))
+		return;
+	note_definitions(s, defined, asked->count);
+	for (size_t i = 0; i < asked->count; i++)
 		check_definitions(s, asked->points[i], &defined[i]);
-	if (defined)
+	if (defined == ahead)
+		check_all_asked_for(s, s->ahead->defined, s->ahead->points.count);
+	else
 		check_all_asked_for(s, defined, asked->count);
 }
 

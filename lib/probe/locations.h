@@ -27,6 +27,12 @@ void expect_meanings(const struct probe_session *s, const struct meaning *meanin
 /* The file lacks the @points, and perf refuses them, but accepts the @control if there is one. */
 void expect_refusals(const struct probe_session *s, const char *control, const char *const *points);
 
+/*
+ * Asks perf about the @points of several cases in one call, once for the batch. The checks above
+ * then make no call of their own in this session if that one has the right answers for them.
+ */
+void ask_ahead(struct probe_session *s, const char *const *points);
+
 /* The locations of several @points, as those of the first. */
 struct resolution *resolve_all(const struct probe_session *s, const char *const *points);
 /* Checks what perf made of one point. */

@@ -22,6 +22,7 @@ struct probe_session *probe_file(struct test *t, const char *path, const char *s
 	s->perf = *perf;
 	s->sources = sources;
 	s->own_events = pool_printf(t->pool, ":%s/", t->group);
+	s->has_defined = pool_alloc(t->pool, sizeof(*s->has_defined));
 	s->options = file_options(t->pool, s->object);
 	if (sources)
 		strings_extend(&s->options, LIST("-s", sources));
@@ -136,6 +137,13 @@ const struct outcome *perf_probe_unchecked(const struct probe_session *s, const 
 	return outcome;
 }
 
+void note_definitions(const struct probe_session *s, const struct definitions *defined,
+		      size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		*s->has_defined |= !defined[i].outcome->status && defined[i].count;
+}
+
 static void check_control(const struct probe_session *s)
 {
 	struct test *t = s->t;
@@ -144,8 +152,9 @@ static void check_control(const struct probe_session *s)
 	const struct definitions *defined = *known;
 
 	if (!defined && point)
-		*known = defined = perf_define(t->pool, &s->perf,
-					       file_options(t->pool, s->object).items, &point, 1);
+		*known = defined =
+			perf_define_as(t->pool, &s->perf, file_options(t->pool, s->object).items,
+				       LIST("control"), &point, 1);
 	if (point)
 		must_as(t, !control_check(defined), HARNESS_CONTROL);
 }
@@ -156,7 +165,7 @@ void check_outcome(const struct probe_session *s, const struct outcome *outcome,
 		check_perf(s->t, outcome, "perf probe", tags);
 	else
 		note_perf(s->t, outcome);
-	if (outcome->status || !(*outcome->out || *outcome->err))
+	if (!*s->has_defined && (outcome->status || !(*outcome->out || *outcome->err)))
 		check_control(s);
 }
 

@@ -12,6 +12,7 @@
 #include "fixture/copy.h"
 #include "command/command.h"
 #include "harness/suite.h"
+#include "perf/definition.h"
 
 struct probe_session {
 	struct test *t;
@@ -25,6 +26,10 @@ struct probe_session {
 	const struct private_copy *copy;
 	/* Text that the kernel's definitions of this session's events hold, and no others. */
 	const char *own_events;
+	/* See note_definitions(). */
+	bool *has_defined;
+	/* See ask_ahead(). */
+	const struct answers *ahead;
 };
 
 /* On the file at @path. @sources is a folder, or NULL. */
@@ -61,6 +66,9 @@ const struct outcome *perf_probe_unchecked(const struct probe_session *s, const 
  * printed nothing, it must accept a control: otherwise no verdict rests on that outcome.
  */
 void check_outcome(const struct probe_session *s, const struct outcome *outcome, const char *tags);
+/* If perf has defined a probe for any of these @count points, the session needs no control. */
+void note_definitions(const struct probe_session *s, const struct definitions *defined,
+		      size_t count);
 /*
  * check_outcome() for a call that must succeed. A refusal has the @key, and a crash its tags. The
  * failure reads "@who exited with status 1@when, saying ...".

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * For the function FUNC of each row, and every line N of it,
+ * For the function FUNC of each row, and the lines N of it,
  *
  *	perf probe -x place -s SOURCES -L FUNC
  *	perf probe -x place -s SOURCES -D FUNC:N

@@ -11,9 +11,17 @@
 
 #include "points.h"
 
+static const char with_dwarf[] = "gcc-* clang-* musl-* buildid debuglink compressed dwz user";
+static const char with_symbols[] =
+	"gcc-* clang-* musl-* buildid debuglink compressed dwz user split-* minidebug";
+static const char one_of_each[] = "gcc-O0 gcc-O2 gcc-O2-gold-nopie clang-O2-fp-dwarf4 user";
+
+extern const struct test_case cases[];
+static const struct probe_session *place(struct test *t);
+
 static void placed(struct test *t)
 {
-	expect_locations(t, "place", t->data);
+	expect_locations_in(place(t), t->data);
 }
 
 /* perf refuses each point of the row, but accepts "plain" unless the file is stripped. */
@@ -30,24 +38,52 @@ static void from_elsewhere(struct test *t)
 }
 
 /* Each as FUNC:LINE and as FILE:LINE. */
-static void lines(struct test *t)
+static const char *const *both_ways(struct test *t, const char *const *points)
 {
 	const struct probe_session *full = probe_fixture(t, "place.full");
 	struct strings both = { .pool = t->pool };
 
-	for (const char *const *point = t->data; *point; point++)
-		strings_extend(&both, LIST(*point, as_file_line(full, *point)));
-	expect_locations(t, "place", both.items);
+	for (; *points; points++)
+		strings_extend(&both, LIST(*points, as_file_line(full, *points)));
+	return both.items;
+}
+
+static void lines(struct test *t)
+{
+	expect_locations_in(place(t), both_ways(t, t->data));
 }
 
 /* The offsets of some lines, which are sure to be those of instructions. */
-static void offsets(struct test *t)
+static const char *const *some_offsets(struct test *t)
 {
 	const struct probe_session *full = probe_fixture(t, "place.full");
+	struct strings all = { .pool = t->pool };
 
-	expect_locations(
-		t, "place",
-		LIST("plain+0", as_offset(full, "walk:7"), as_offset(full, "sometimes:4")));
+	strings_extend(&all,
+		       LIST("plain+0", as_offset(full, "walk:7"), as_offset(full, "sometimes:4")));
+	return all.items;
+}
+
+static void offsets(struct test *t)
+{
+	expect_locations_in(place(t), some_offsets(t));
+}
+
+/* In a build that has all the rows for with_dwarf and with_symbols, they share a call of perf. */
+static const struct probe_session *place(struct test *t)
+{
+	struct probe_session *s = probe_fixture(t, "place");
+	struct strings all = { .pool = t->pool };
+
+	if (starts_with(t->build->name, "split-") || equal(t->build->layout, "minidebug"))
+		return s;
+	for (const struct test_case *row = cases; row->name; row++)
+		if (row->builds == with_dwarf || row->builds == with_symbols)
+			strings_extend(&all, row->run == lines	 ? both_ways(t, row->data) :
+					     row->run == offsets ? some_offsets(t) :
+								   row->data);
+	ask_ahead(s, all.items);
+	return s;
 }
 
 /* The first byte after the function is refused, and so is one far beyond. */
@@ -83,11 +119,6 @@ static void patterns(struct test *t)
 
 	expect_meanings(probe_fixture(t, "place"), meanings);
 }
-
-static const char with_dwarf[] = "gcc-* clang-* musl-* buildid debuglink compressed dwz user";
-static const char with_symbols[] =
-	"gcc-* clang-* musl-* buildid debuglink compressed dwz user split-* minidebug";
-static const char one_of_each[] = "gcc-O0 gcc-O2 gcc-O2-gold-nopie clang-O2-fp-dwarf4 user";
 
 const struct test_case cases[] = {
 	{ "functions", placed, LIST("plain", "twin", "hotcold", "rare"), .needs = NEED_PERF_DWARF,

@@ -61,10 +61,10 @@ static void symbols_only(struct test *t)
 	};
 	const struct probe_session *s = probe_fixture(t, "place_bare");
 
-	expect_locations_in(s, LIST("twin", "nickname", "bare", "twin%return",
+	expect_locations_in(s, LIST("plain", "twin", "nickname", "bare", "twin%return",
 				    offset_from(t, "plain"), offset_from(t, "nickname")));
 	expect_meanings(s, meanings);
-	expect_refusals(s, "plain", LIST("inlined", "walk:7", "place.c:30", "plai"));
+	expect_refusals(s, NULL, LIST("inlined", "walk:7", "place.c:30", "plai"));
 }
 
 /* both() has one copy that is not inlined, and only that is probed. inlined() has none. */

@@ -5,7 +5,7 @@
  * aliases and PLT stubs. For each point, it prints the addresses that the symbols and the DWARF
  * have, and no other.
  *
- * expect_refusals() takes a point that perf must accept, and then those that it must refuse.
+ * expect_refusals() takes any point that perf must accept, and then those that it must refuse.
  *
  * EVENTS() is all that -D prints, or else all that uprobe_events then has of the file.
  */
@@ -23,9 +23,10 @@ static void in_library(struct test *t)
 
 static void discarded(struct test *t)
 {
-	expect_locations(t, "place_layout", LIST("survivor", "survivor:3"));
-	expect_refusals(probe_fixture(t, "place_layout"), "constant",
-			LIST("discarded", "discarded:3"));
+	const struct probe_session *s = probe_fixture(t, "place_layout");
+
+	expect_locations_in(s, LIST("survivor", "survivor:3", "constant"));
+	expect_refusals(s, NULL, LIST("discarded", "discarded:3"));
 }
 
 /* With an argument, perf cannot fall back on the symbols. <value> is where the DWARF has it. */
@@ -38,8 +39,10 @@ static void discarded_among_matches(struct test *t)
 
 static void plt(struct test *t)
 {
-	expect_locations(t, "libplace.so", LIST("exported", "exported%return"));
-	expect_refusals(probe_fixture(t, "libplace.so"), "calls_exported", LIST("imported"));
+	const struct probe_session *s = probe_fixture(t, "libplace.so");
+
+	expect_locations_in(s, LIST("exported", "exported%return", "calls_exported"));
+	expect_refusals(s, NULL, LIST("imported"));
 }
 
 static void named_version(struct test *t)

@@ -55,3 +55,12 @@ listing_edited() {
 	has_line 'walk:7: misplaced a line with an address of its own'
 	has_line 'walk:8: accepted at walk\+0x[0-9a-f]+, as line 7 is too'
 }
+
+@test "-D moves an empty line on to the next that has code" {
+	stub_perf <<-'END'
+		for word; do shift; set -- "$@" "$(echo "$word" | sed 's/=walk:3$/=walk:4/')"; done
+		exec "$real" "$@"
+	END
+	run -1 "$BUILD/tests/lines" lines.gcc-O0.loop
+	has_line 'walk:3: accepted a line on which no statement begins'
+}

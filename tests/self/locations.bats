@@ -82,6 +82,25 @@ printed_instead() {
 	has_line 'key: event.extra'
 }
 
+@test "the rows that all builds have share a call, and a failure is shown with its row's own" {
+	stub_perf <<-END
+		[ "\$1" != probe ] || echo call >>"$TMP/calls"
+		exec "\$real" "\$@"
+	END
+	run -0 "$BUILD/tests/placement" --strict --no-skip placement.gcc-O0-nopie-dwarf4
+	[ "$(cat "$TMP/calls")" = call ]
+	asked_instead 's/=both$/=plain/'
+	run -1 "$BUILD/tests/placement" placement.gcc-O0-nopie-dwarf4
+	has_line 'ran: .* -D at0=inlined -D at1=both -D at2=cloned -D at3=split$'
+	[ "$(grep -c '^not ok' <<<"$output")" = 1 ]
+}
+
+@test "an answer that is wrong only beside the points of other rows is a failure" {
+	asked_instead 's/^\(at[1-9][0-9]\)=walk:7$/\1=walk:8/'
+	run -1 "$BUILD/tests/placement" placement.gcc-O0.lines
+	has_line 'walk:7: misplaced'
+}
+
 @test "an argument without a name may get the kernel's, but no other" {
 	printed_instead 's/ \$stack$/ arg1=$stack/'
 	run -0 "$BUILD/tests/command_line" --strict --no-skip command_line.several-files

@@ -150,7 +150,7 @@ def damage(how: str, args: tuple[str, ...], text: str) -> str:
     if args[0] != "probe":
         ways = [partial(damage_samples, counted=any("sym" in arg.split(",") for arg in args))]
     # Without its control, any case would fail.
-    elif len(args) == 5 and args[4].startswith("at0="):
+    elif args[-1].startswith("control="):
         ways = []
     return "".join(ways[0](how, text.splitlines(keepends=True))) if ways else text
 
