@@ -367,12 +367,13 @@ void add_argument_cases(struct suite *suite, const char *program, const struct t
 	rows = pool_copy(pool, suite->cases, suite->count * sizeof(*rows));
 	for (size_t i = first; i < suite->count; i++) {
 		const struct test_case *topic = rows[i].data;
-		struct argument_case data = { program,
-					      topic->name,
-					      { .pool = pool },
-					      printer,
-					      equal(topic->data, UNMERGED) ? OWN_EVENT :
-									     MERGED_EVENT };
+		struct argument_case data = {
+			.program = program,
+			.topic = topic->name,
+			.together.pool = pool,
+			.printer = printer,
+			.recorded = equal(topic->data, UNMERGED) ? OWN_EVENT : MERGED_EVENT,
+		};
 
 		for (size_t j = first; j < suite->count; j++)
 			if (j == i || (rows[j].build == rows[i].build && shares_call(topic) &&

@@ -17,8 +17,8 @@ struct merge {
 	const struct route *route;
 	struct member *members;
 	size_t count;
-	/* Of each field: ":TYPE", or "" for the kernel's default. */
-	struct strings types;
+	/* Each field's name, and its ":TYPE" or "" for the kernel's default. */
+	struct strings fields, types;
 	struct strings events, argv;
 	bool recorded;
 };
@@ -51,33 +51,49 @@ static const char **arguments_by_field(struct strings *types, const struct defin
 	return placed;
 }
 
-static void put_site(struct merge *merge, size_t index, const struct definition *definition,
-		     struct text *sites)
+/* With no @arguments, it fills every field. */
+static void put_site(struct text *sites, const struct merge *merge, const char *start, size_t index,
+		     const char *const *arguments)
 {
-	struct probe_samples *samples = &merge->members[index].samples;
-	const char *group = merge->members[index].probe->s->t->group;
-	const char *name = definition->at_return ? "merged_return" : "merged";
-	struct pool *pool = sites->pool;
-
-	samples->event = pool_printf(pool, "%s:%s", group, name);
-	samples->arguments = arguments_by_field(&merge->types, definition);
-	samples->fields = (struct strings){ .pool = pool };
-	text_printf(sites, "%c:%s/%s %s " INDEX "=\\%zu:u32", *definition->line, group, name,
-		    split(pool, definition->line, " ").items[1], index);
+	text_printf(sites, "%s " INDEX "=\\%zu:u32", start, index);
 	for (size_t i = 0; i < merge->types.count; i++) {
-		const char *type = merge->types.items[i], *argument = samples->arguments[i];
-		const bool text = ends_with(type, "string");
+		const char *name = merge->fields.items[i], *type = merge->types.items[i];
 
-		strings_add(&samples->fields,
-			    pool_printf(pool, "%s%zu", text ? "text" : "number", i));
-		if (argument)
-			text_printf(sites, " %s%s", samples->fields.items[i],
-				    strchr(argument, '='));
+		if (arguments && arguments[i])
+			text_printf(sites, " %s%s", name, strchr(arguments[i], '='));
 		else
-			text_printf(sites, " %s=%s%s", samples->fields.items[i],
-				    text ? "$comm" : "\\0", type);
+			text_printf(sites, " %s=%s%s", name,
+				    ends_with(type, "string") ? "$comm" : "\\0", type);
 	}
 	text_printf(sites, "\n");
+}
+
+/*
+ * Where a fetch faults, the kernel leaves what the last sample had, which may be the right value
+ * from another build. So a site without arguments lies beside each probe, with an index of
+ * nobody's.
+ */
+static void put_member(struct text *sites, struct merge *merge, size_t index)
+{
+	const struct added_probe *probe = merge->members[index].probe;
+	const struct definitions *all = &probe->definitions;
+	const char *name = all->items->at_return ? "merged_return" : "merged";
+	struct probe_samples *samples = &merge->members[index].samples;
+	const struct test *t = probe->s->t;
+
+	samples->event = pool_printf(t->pool, "%s:%s", t->group, name);
+	samples->fields = merge->fields;
+	for (const struct definition *at = all->items; at < all->items + all->count; at++) {
+		const char *start = pool_printf(t->pool, "%c:%s/%s %s", *at->line, t->group, name,
+						split(t->pool, at->line, " ").items[1]);
+
+		if (!equal(event_of(probe->s, at), probe->event))
+			continue;
+		samples->arguments = arguments_by_field(&merge->types, at);
+		put_site(sites, merge, start, index, samples->arguments);
+		if (at == all->items && *at->arguments)
+			put_site(sites, merge, start, merge->count + index, NULL);
+	}
 }
 
 static void add_once(struct strings *strings, const char *string)
@@ -92,15 +108,12 @@ static int define_events(struct pool *pool, struct merge *merge)
 
 	for (size_t i = 0; i < merge->count; i++)
 		arguments_by_field(&merge->types, merge->members[i].probe->definitions.items);
+	for (size_t i = 0; i < merge->types.count; i++)
+		strings_add(&merge->fields, pool_printf(pool, "field%zu", i));
 	for (size_t i = 0; i < merge->count; i++) {
-		const struct added_probe *probe = merge->members[i].probe;
-		const struct definitions *all = &probe->definitions;
-
-		for (const struct definition *at = all->items; at < all->items + all->count; at++)
-			if (equal(event_of(probe->s, at), probe->event))
-				put_site(merge, i, at, &sites);
+		put_member(&sites, merge, i);
 		add_once(&merge->events, merge->members[i].samples.event);
-		add_once(&merge->argv, probe->s->copy->path);
+		add_once(&merge->argv, merge->members[i].probe->s->copy->path);
 	}
 	return file_append(UPROBE_EVENTS, text_string(&sites));
 }
@@ -137,9 +150,10 @@ static bool share_out(struct test *t, const struct merge *merge, const struct ob
 		const char *field = strstr(lines.items[i], INDEX);
 		const size_t index = field ? strtoul(field + strlen(INDEX "="), NULL, 0) : SIZE_MAX;
 
-		if (index >= merge->count)
+		if (index >= 2 * merge->count)
 			return false;
-		strings_add(&merge->members[index].samples.lines, lines.items[i]);
+		if (index < merge->count)
+			strings_add(&merge->members[index].samples.lines, lines.items[i]);
 	}
 	return true;
 }
@@ -169,8 +183,8 @@ static struct merge *merge_of(struct test *t, const struct route *route)
 	if (merge || t->rehearsing)
 		return merge;
 	*known = merge = pool_alloc(t->pool, sizeof(*merge));
-	*merge = (struct merge){ route, .types.pool = t->pool, .events.pool = t->pool,
-				 .argv.pool = t->pool };
+	*merge = (struct merge){ route, .fields.pool = t->pool, .types.pool = t->pool,
+				 .events.pool = t->pool, .argv.pool = t->pool };
 	strings_add(&merge->argv, suite_file(t->pool, "fixtures/support/in_turn"));
 	t->rehearse(t, record_merged, merge);
 	return merge;

@@ -8,8 +8,8 @@
  *
  * becomes
  *
- *	p:GROUP/merged FILE:0x1139 copy_of=\0:u32 number0=%di:s8 text1=+0(%si):string
- *	p:GROUP/merged FILE:0x1200 copy_of=\1:u32 number0=+1(%di):s8 text1=$comm:string
+ *	p:GROUP/merged FILE:0x1139 copy_of=\0:u32 field0=%di:s8 field1=+0(%si):string
+ *	p:GROUP/merged FILE:0x1200 copy_of=\1:u32 field0=+1(%di):s8 field1=$comm:string
  *
  * The sites of an event must agree in the names and types of their fields, so a site fills those
  * that it has no use for. Return probes have a second event.

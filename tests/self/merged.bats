@@ -43,3 +43,19 @@ only_failure() {
 	END
 	only_failure data.gcc-O0.locals perf.crashed
 }
+
+@test "a fetch that faults does not show the value of the build before" {
+	need_uprobes
+	stub_perf <<-'END'
+		case $* in probe*_1x*)
+			for word; do
+				shift
+				set -- "$@" "$(echo "$word" | sed 's/next_cell=[^ ]*/next_cell=+0(@0x10):s32/')"
+			done
+		esac
+		exec "$real" "$@"
+	END
+	run -1 "$BUILD/tests/data_types" data_types.gcc-O0{,-nopie-dwarf4}.types
+	has_line '^ok 1 '
+	has_line 'key: arg.value'
+}
