@@ -360,6 +360,8 @@ const struct term finding_tags[] = {
 
 	/* What a hit reports. */
 	{ "frame-twice", "the kernel's chain has one address twice in a row" },
+	{ "spare-bytes", "a sample is longer than its fields" },
+	{ "one-too-many", "an event with a period has one sample more than it should" },
 	{ "first-frame-lost", "the kernel's chain lacks only its first frame" },
 	{ "by-file-offset", "memory is fetched by its offset in the file" },
 	{ "sign-lost", "a negative number is fetched as a positive one" },

@@ -39,11 +39,17 @@ static void unmap(void *arg)
 struct chain_reader *chains_open(struct pool *pool, const struct probe *probe, pid_t pid,
 				 bool defer)
 {
+	return chains_open_as(pool, probe, pid, defer, &(struct perf_event_attr){ 0 });
+}
+
+struct chain_reader *chains_open_as(struct pool *pool, const struct probe *probe, pid_t pid,
+				    bool defer, const struct perf_event_attr *settings)
+{
 	struct chain_reader *reader = pool_alloc(pool, sizeof(*reader));
-	struct perf_event_attr *attr = pool_alloc(pool, sizeof(*attr));
+	struct perf_event_attr *attr = pool_copy(pool, settings, sizeof(*attr));
 	int fd;
 
-	attr->sample_period = 1;
+	attr->sample_period = attr->sample_period ?: 1;
 	attr->sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_CALLCHAIN;
 	attr->disabled = attr->enable_on_exec = !!pid;
 	if (defer) {
@@ -93,6 +99,7 @@ struct chain_samples chains_read(struct pool *pool, const struct chain_reader *r
 			struct chain_sample *sample = PUSH(pool, samples.items, samples.count);
 
 			sample->ip = at[1];
+			sample->spare = header.size - (3 + at[2]) * sizeof(*at);
 			add_entries(pool, sample, at + 2);
 		}
 		for (size_t i = 0; header.type == RECORD_DEFERRED && i < samples.count; i++)

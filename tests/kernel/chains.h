@@ -16,6 +16,8 @@ struct chain_sample {
 	/* For a deferred chain: its cookie, and how many later records have that. */
 	uint64_t cookie;
 	unsigned int records;
+	/* Bytes at its end that were not asked for. */
+	size_t spare;
 };
 
 struct chain_samples {
@@ -29,6 +31,9 @@ struct chain_reader;
  * @defer. */
 struct chain_reader *chains_open(struct pool *pool, const struct probe *probe, pid_t pid,
 				 bool defer);
+/* The same with more settings. By default, every hit is sampled. */
+struct chain_reader *chains_open_as(struct pool *pool, const struct probe *probe, pid_t pid,
+				    bool defer, const struct perf_event_attr *settings);
 /* All the samples so far, each with the user part that was deferred for it. */
 struct chain_samples chains_read(struct pool *pool, const struct chain_reader *reader);
 

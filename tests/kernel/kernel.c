@@ -9,9 +9,13 @@
  */
 #include <errno.h>
 #include <inttypes.h>
+#include <linux/capability.h>
 #include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include "counts.h"
+#include "kernel_features.h"
 #include "probetest.h"
 
 struct counting {
@@ -171,6 +175,22 @@ static bool pmu_takes(struct test *t, struct site site)
 	return must(t, probe) && !probe_hold(t->pool, probe);
 }
 
+/* CAP_PERFMON is not enough: a probe in the middle of an instruction changes any program. */
+static bool pmu_takes_without_admin(struct test *t, struct site site)
+{
+	struct __user_cap_header_struct self = { _LINUX_CAPABILITY_VERSION_3, 0 };
+	struct __user_cap_data_struct had[2] = { 0 }, less[2];
+	bool takes;
+
+	syscall(SYS_capget, &self, had);
+	memcpy(less, had, sizeof(had));
+	less->effective &= ~CAP_TO_MASK(CAP_SYS_ADMIN);
+	takes = must(t, !syscall(SYS_capset, &self, less) || !error_set(errno, "capset")) &&
+		pmu_takes(t, site);
+	syscall(SYS_capset, &self, had);
+	return takes;
+}
+
 /* The PMU takes the site on mix(). Each of these differs from that in one way. */
 static void pmu_refuses(struct test *t)
 {
@@ -191,6 +211,9 @@ static void pmu_refuses(struct test *t)
 		for (size_t i = 0; i < ARRAY_SIZE(sites); i++)
 			check_as(t, !pmu_takes(t, sites[i]), "kernel.accepted",
 				 "the PMU takes site %zu", i + 1);
+		if (kernel_has(t, FIXED_GUEST))
+			check_as(t, !pmu_takes_without_admin(t, *mix.items), "kernel.accepted",
+				 "the PMU takes a site without CAP_SYS_ADMIN");
 	}
 }
 

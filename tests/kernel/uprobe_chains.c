@@ -9,27 +9,33 @@
  */
 #include <errno.h>
 #include <inttypes.h>
+#include <sys/param.h>
 
 #include "chains.h"
 #include "kernel_features.h"
 #include "probetest.h"
 
+#define MAX_STACK_SETTING "/proc/sys/kernel/perf_event_max_stack"
 #define FROM_MIDDLE "in_outer", "in_start"
 
-static const char *const returning[] = { "outer",	"middle",      "leaf",
-					 "tail_caller", "tail_callee", NULL };
+static const char *const returning[] = { "outer",	"middle", "leaf", "tail_caller",
+					 "tail_callee", "bare",	  NULL };
 
 static const struct row {
 	const char *name;
 	/* The last hit at the label @site has these callers. */
 	const char *site, *const *callers;
 	bool pending, deferred;
-	/* The callers come 199 times, and then those of the recursion. */
+	/* The callers come 599 times, and then those of the recursion. */
 	bool recursive;
 	/* The chain must start at the site. Otherwise, a deferred one may start anywhere. */
 	bool from_site;
 	/* The 32-bit program has mapped its last page. */
 	bool crowded;
+	/* Other events on the probe want other samples. */
+	bool beside_others;
+	/* For the event. 0 is the default. */
+	uint16_t max_stack, period;
 	/* What the kernel needs for it. */
 	enum {
 		ANY,
@@ -42,12 +48,18 @@ static const struct row {
 	{ "entry", "leaf", LIST("after_leaf", FROM_MIDDLE), .needs = ENTRY_REPAIR },
 	{ "endbr", "landing", LIST("after_landing", FROM_MIDDLE), .needs = ENDBR_REPAIR },
 	{ "optimised", NULL, LIST("after_marked", FROM_MIDDLE), .needs = OPTIMISER },
+	{ "push-in-body", "pushed", .callers = LIST("after_leaf", FROM_MIDDLE) },
+	{ "limited", "stepped", LIST("after_leaf", FROM_MIDDLE), .max_stack = 3 },
+	{ "deep", "deepest", LIST("in_recursion"), .recursive = true },
+	{ "beside-others", "stepped", LIST("after_leaf", FROM_MIDDLE), .beside_others = true },
 	{ "unmapped-frame", "unmapped", .callers = LIST(NULL) },
 	{ "last-page-taken", "stepped", LIST("after_leaf", FROM_MIDDLE), .crowded = true },
 	{ "pending.body", "stepped", LIST("after_leaf", FROM_MIDDLE), .pending = true },
 	{ "pending.entry", "leaf", LIST("after_leaf", FROM_MIDDLE), .pending = true,
 	  .needs = ENTRY_REPAIR },
 	{ "pending.return", "after_leaf", LIST(FROM_MIDDLE), .pending = true },
+	{ "pending.return-after-entry", "after_bare", LIST(FROM_MIDDLE), .pending = true },
+	{ "pending.limited", "stepped", LIST("after_leaf"), .pending = true, .max_stack = 2 },
 	{ "pending.tail-call", "in_tail_callee", LIST("after_tail_call", FROM_MIDDLE),
 	  .pending = true },
 	{ "pending.optimised", NULL, LIST("after_marked", FROM_MIDDLE), .pending = true,
@@ -90,15 +102,31 @@ static const struct probe *probe_labels(struct test *t, const char *const *label
 	return test_probe(t, on_return ? "returns" : "entries", &sites, on_return);
 }
 
+/* A sample is made up even without a ring, and none of it may get into the next event's. */
+static bool open_other(struct test *t, const struct probe *probe, pid_t pid)
+{
+	const struct perf_event_attr attr = { .sample_period = 1,
+					      .sample_type =
+						      PERF_SAMPLE_RAW | PERF_SAMPLE_CALLCHAIN,
+					      .exclude_callchain_user = 1,
+					      .disabled = 1,
+					      .enable_on_exec = 1 };
+
+	return must(t, probe_open(t->pool, probe, attr, pid, -1) >= 0);
+}
+
 /* The samples of the entry probes, and then those of the return probes. */
 static const struct chain_samples *run(struct test *t, struct object *program,
 				       const struct row *row)
 {
 	const char *const *entries =
 		LIST("leaf", "stepped", "landing", "in_tail_callee", "nop_5", "nop_10", "unmapped",
-		     "below_stack", "misaligned", "deepest");
-	const void **known = memo(t, "run %s %d %d %d", program->path, row->pending, row->deferred,
-				  row->crowded);
+		     "below_stack", "misaligned", "deepest", "pushed");
+	const void **known =
+		memo(t, "run %s %d %d %d %d %d %d", program->path, row->pending, row->deferred,
+		     row->crowded, row->beside_others, row->max_stack, row->period);
+	const struct perf_event_attr settings = { .sample_period = row->period,
+						  .sample_max_stack = row->max_stack };
 	struct chain_samples *samples = pool_alloc(t->pool, 2 * sizeof(*samples));
 	const struct chain_reader *readers[2] = { NULL };
 	const struct outcome *outcome;
@@ -114,9 +142,13 @@ static const struct chain_samples *run(struct test *t, struct object *program,
 		const struct probe *probe =
 			probe_labels(t, on_return ? returning : entries, on_return);
 
-		if (!probe || !must(t, child))
+		if (!probe || !must(t, child) ||
+		    (row->beside_others && !open_other(t, probe, child_pid(child))))
 			return NULL;
-		readers[on_return] = chains_open(t->pool, probe, child_pid(child), row->deferred);
+		readers[on_return] =
+			chains_open_as(t->pool, probe, child_pid(child), row->deferred, &settings);
+		if (row->beside_others && !open_other(t, probe, child_pid(child)))
+			return NULL;
 		if (!readers[on_return] && row->deferred && error_number() == EINVAL)
 			skip(t, "the kernel defers no chains", "boot Linux 6.19 or later");
 		else if (must(t, readers[on_return]))
@@ -180,6 +212,10 @@ static void check_chain(struct test *t, struct object *program, const struct row
 {
 	struct strings got = { .pool = t->pool }, expected = got;
 	const char *site = label_at(t, program, sample->ip);
+	/* A deferred chain has room for about a page of addresses. */
+	const size_t most = row->deferred  ? MAX(sample->user.count, 500) :
+			    row->max_stack ?:
+					     (size_t)file_number(MAX_STACK_SETTING);
 
 	if (row->deferred && !check_as(t, sample->cookie && sample->records == 1, "kernel.value",
 				       "the chain with the cookie %#" PRIx64 " comes %u times",
@@ -190,10 +226,12 @@ static void check_chain(struct test *t, struct object *program, const struct row
 					  site :
 					  label_at(t, program, sample->user.items[i]));
 	strings_add(&expected, site);
-	for (int i = 0; i < (row->recursive ? 199 : 1); i++)
+	for (int i = 0; i < (row->recursive ? 599 : 1); i++)
 		strings_extend(&expected, row->callers);
 	if (row->recursive)
 		strings_extend(&expected, LIST("after_recursion", FROM_MIDDLE));
+	if (most < expected.count)
+		expected.items[most] = NULL;
 	check_as(t,
 		 got.count && equal(shell_words(t->pool, got.items),
 				    shell_words(t->pool, expected.items)),
@@ -216,24 +254,45 @@ static void chain(struct test *t)
 		for (size_t n = 0; n < samples[i].count; n++)
 			if (equal(label_at(t, program, samples[i].items[n].ip), site))
 				last = &samples[i].items[n];
+	if (last && v->row->beside_others)
+		check_as(t, !last->spare, "kernel.value spare-bytes",
+			 "the sample ends in %zu spare bytes", last->spare);
 	if (last)
 		check_chain(t, program, v->row, last);
 	else
 		fail_as(t, "kernel.count", "no sample is at %s", site);
 }
 
+/* With a period of 3, the samples are those of every third hit. */
+static void period(struct test *t)
+{
+	struct object *program = private_object(t, "callers");
+	const struct chain_samples *all = program ? run(t, program, &(struct row){ 0 }) : NULL;
+	const struct chain_samples *some =
+		all ? run(t, program, &(struct row){ .period = 3 }) : NULL;
+
+	if (!some || !check_as(t, some->count && some->count == all->count / 3,
+			       some->count == all->count / 3 + 1 ? "kernel.count one-too-many" :
+								   "kernel.count",
+			       "%zu hits give %zu samples", all->count, some->count))
+		return;
+	for (size_t i = 0; i < some->count; i++)
+		check_as(t, some->items[i].ip == all->items[3 * i + 2].ip, "kernel.value",
+			 "sample %zu is at %s", i + 1, label_at(t, program, some->items[i].ip));
+}
+
 /* The buffers have the size that the setting had, so it cannot change while they are in use. */
 static void limit(struct test *t)
 {
-	static const char setting[] = "/proc/sys/kernel/perf_event_max_stack";
-	const long frames = file_number(setting);
+	const long frames = file_number(MAX_STACK_SETTING);
 	struct perf_event_attr attr = { .sample_type = PERF_SAMPLE_CALLCHAIN,
 					.sample_max_stack = (uint16_t)frames };
 
 	if (!must(t, frames >= 0) ||
 	    !must_as(t, probe_open(t->pool, NULL, attr, 0, -1) >= 0, "kernel.refused"))
 		return;
-	check_as(t, file_append(setting, pool_printf(t->pool, "%ld", frames)), "kernel.accepted",
+	check_as(t, file_append(MAX_STACK_SETTING, pool_printf(t->pool, "%ld", frames)),
+		 "kernel.accepted",
 		 "perf_event_max_stack can be written while an event takes chains");
 	attr.sample_max_stack++;
 	check_as(t, frames >= UINT16_MAX || probe_open(t->pool, NULL, attr, 0, -1) < 0,
@@ -252,6 +311,11 @@ void generate_cases(struct suite *suite)
 		add_case(suite, (struct test_case){ .run = is_not_written }, "body");
 		return;
 	}
+	add_case(suite,
+		 (struct test_case){ .run = period,
+				     .needs = NEED_UPROBES,
+				     .build = suite_build(suite, "gcc-O2") },
+		 "period");
 	for (size_t i = 0; i < 2 * ARRAY_SIZE(rows); i++) {
 		const struct variant variant = { &rows[i / 2], i % 2 ? "callers-32" : "callers" };
 		const struct test_case c = {

@@ -6,7 +6,7 @@
  * fixtures/instructions_*.S has snippets called CLASS.NAME, each around one instruction. Two
  * processes of it run under ptrace. One has a perf event on all those instructions:
  *
- *	p:GROUP/entries instructions:OFFSET		r:GROUP/returns for the class "return"
+ *	p:GROUP/entries instructions:OFFSET		r:GROUP/returns for the classes return*
  *
  * Both start each snippet from the same state, and run up to the fault that ends it. The state of
  * the process without probes is the right one. Each case runs the snippets of one class; on x86-64,
@@ -16,7 +16,7 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <signal.h>
-#include <string.h>
+#include <unistd.h>
 
 #include "snippets.h"
 #include "probetest.h"
@@ -25,7 +25,7 @@ static const struct snippet_class {
 	const char *name;
 	enum {
 		ONCE,
-		/* The kernel must refuse the instruction. */
+		/* The kernel must refuse the instruction, or cannot catch the return. */
 		NEVER,
 		/* Kernels differ in whether they take it. */
 		AT_MOST_ONCE,
@@ -59,6 +59,7 @@ static const struct snippet_class {
 	{ "repeated", .fires = AT_LEAST_ONCE, .arches = LIST("x86_64", "i386") },
 	{ "boundary", .arches = LIST("x86_64", "i386") },
 	{ "traced", .arches = LIST("x86_64", "i386") },
+	{ "returnless", .fires = NEVER, .arches = LIST("x86_64", "i386") },
 	{ "pushf", .arches = LIST("x86_64", "i386") },
 	{ "exchange", .arches = LIST("x86_64") },
 	{ "undefined", .arches = LIST("aarch64", "ppc64le", "s390x") },
@@ -102,6 +103,16 @@ static void survives(struct test *t, const struct snippets *snippets, const stru
 	} while (conditions);
 }
 
+/* Until @pool is freed, each hit of the @probe raises SIGIO. */
+static bool signal_hits(struct test *t, struct pool *pool, const struct probe *probe, pid_t pid)
+{
+	const int fd =
+		probe_open(pool, probe, (struct perf_event_attr){ .sample_period = 1 }, pid, -1);
+
+	return must(t, fd >= 0 && ((!fcntl(fd, F_SETOWN, pid) && !fcntl(fd, F_SETFL, O_ASYNC)) ||
+				   !error_set(errno, "cannot ask for SIGIO")));
+}
+
 /*
  * The hit itself raises SIGIO, which has to wait for the step. An endless loop follows the
  * instruction, since on PREEMPT_RT the signal comes from a thread, at any later time.
@@ -110,18 +121,14 @@ static void interrupt(struct test *t, const struct snippets *snippets,
 		      const struct snippet *snippet)
 {
 	const struct tracee *tracee = snippets->probed;
-	const struct perf_event_attr attr = { .sample_period = 1 };
 	struct pool *pool = pool_new(t->pool);
-	const int fd = probe_open(pool, snippets->entries, attr, tracee->pid, -1);
 	struct machine_state state;
 
-	if (fd >= 0 && (fcntl(fd, F_SETOWN, tracee->pid) || fcntl(fd, F_SETFL, O_ASYNC)))
-		fail_as(t, HARNESS_ERROR, "cannot ask for SIGIO: %s", strerror(errno));
-	else if (must(t, fd >= 0 && !tracee_reset(tracee, snippet->start, 0)) &&
-		 must_as(t, !tracee_resume(tracee, TO_FAULT_OR_SIGIO, &state), "kernel.changed") &&
-		 check_as(t, state.signal == SIGIO, "kernel.changed",
-			  "a signal that comes while %s is stepped is not delivered",
-			  snippet->name))
+	if (signal_hits(t, pool, snippets->entries, tracee->pid) &&
+	    must(t, !tracee_reset(tracee, snippet->start, 0)) &&
+	    must_as(t, !tracee_resume(tracee, TO_FAULT_OR_SIGIO, &state), "kernel.changed") &&
+	    check_as(t, state.signal == SIGIO, "kernel.changed",
+		     "a signal that comes while %s is stepped is not delivered", snippet->name))
 		check_as(t, state.registers[tracee->set->pc] - snippet->site - 1 < 32,
 			 "kernel.changed",
 			 "a signal interrupts %s at %#" PRIx64 ", not just after %#" PRIx64,
@@ -201,6 +208,46 @@ static void single_step(struct test *t)
 	}
 }
 
+/* A signal that comes with each hit, and is ignored, changes nothing either. */
+static void signalled(struct test *t)
+{
+	const char *const *kinds =
+		LIST("return.*", "fault.*", "nop.5", "optional.nop_10", "call.near");
+	const struct snippets *snippets = test_snippets(t, false);
+	struct pool *pool = pool_new(t->pool);
+	uint64_t hits;
+
+	if (snippets && signal_hits(t, pool, snippets->entries, snippets->probed->pid) &&
+	    signal_hits(t, pool, snippets->returns, snippets->probed->pid))
+		for (size_t i = 0; i < snippets->count; i++)
+			for (const char *const *kind = kinds; *kind; kind++)
+				if (wildcard_match(*kind, snippets->items[i].name))
+					snippet_compare(t, snippets, &snippets->items[i], 0, &hits);
+	pool_free(pool);
+}
+
+/* For a process that has the file mapped, one refused instruction fails the whole event. */
+static void refused_when_mapped(struct test *t)
+{
+	const struct snippets *snippets = test_snippets(t, false);
+	struct pool *pool = pool_new(t->pool);
+	uint8_t byte = 0;
+
+	if (!snippets)
+		return;
+	check_as(t,
+		 probe_open(pool, snippets->entries, (struct perf_event_attr){ 0 },
+			    snippets->plain->pid, -1) < 0,
+		 "kernel.accepted", "an event opens although some of its sites cannot be probed");
+	pool_free(pool);
+	for (size_t i = 0; i < snippets->count && byte != 0xcc; i++)
+		if (must(t, pread(snippets->plain->memory, &byte, 1,
+				  (off_t)snippets->items[i].site) == 1))
+			check_as(t, byte != 0xcc, "kernel.memory",
+				 "the refused event leaves a breakpoint in %s",
+				 snippets->items[i].name);
+}
+
 static void add_classes(struct suite *suite, const char *arch, const char *width)
 {
 	struct pool *pool = suite_pool(suite);
@@ -221,13 +268,18 @@ static void add_classes(struct suite *suite, const char *arch, const char *width
 
 void generate_cases(struct suite *suite)
 {
+	/* The last may leave a signal pending. */
+	static const struct test_case for_x86[] = {
+		{ "single-step", single_step, .needs = NEED_UPROBES, .in_build = "gcc-O2" },
+		{ "refused-when-mapped", refused_when_mapped, .needs = NEED_UPROBES,
+		  .in_build = "gcc-O2" },
+		{ "signalled", signalled, .needs = NEED_UPROBES, .in_build = "gcc-O2" },
+		{},
+	};
+
 	add_classes(suite, arch_host() ? arch_host()->name : "unknown", "");
 	if (arch_host() == &arch_x86_64)
-		add_case(suite,
-			 (struct test_case){ .run = single_step,
-					     .needs = NEED_UPROBES,
-					     .build = suite_build(suite, "gcc-O2") },
-			 "single-step");
+		add_cases(suite, for_x86);
 	if (register_set_of(EM_386))
 		add_classes(suite, "i386", "-32");
 }

@@ -2,7 +2,8 @@
 /*
  * What each line that is appended to uprobe_events does to that file's listing and to the trace,
  * and what uprobe_profile counts. steps.h explains the rows. FILE is a copy of fixtures/fetched.c's
- * program. The forms are those of the kernel's Documentation/trace/uprobetracer.rst.
+ * program, and LINK leads to it. The forms are those of the kernel's
+ * Documentation/trace/uprobetracer.rst.
  */
 #include <errno.h>
 #include <fcntl.h>
@@ -26,6 +27,13 @@ static const struct step forms[] = {
 	{ "r:GROUP/a FILE:0x40(0x82) $retval",
 	  .listing = LIST("r:GROUP/a FILE:0x0000000000000040(0x82) arg1=$retval") },
 	{ "-:GROUP/a", .listing = NOTHING },
+	{ "p:GROUP/a FILE:0x40", DYNAMIC_EVENTS,
+	  .listing = LIST("p:GROUP/a FILE:0x0000000000000040") },
+	{ "-:GROUP/a", DYNAMIC_EVENTS, .listing = NOTHING },
+	/* A name comes from the file's, up to its first dot, dash or underscore. */
+	{ "p:GROUP/ LINK:0x40", .listing = LIST("p:GROUP/p_lib_0x40 LINK:0x0000000000000040"),
+	  .needs = DEFAULT_NAMES },
+	{ "-:GROUP/p_lib_0x40", .listing = NOTHING, .needs = DEFAULT_NAMES },
 	{ "p:GROUP/a FILE:0x40%return", .listing = LIST("r:GROUP/a FILE:0x0000000000000040") },
 	{ "p:GROUP/ FILE:0x48(0x82)", .listing = LIST("*", "p:GROUP/p_*_0x48 *"),
 	  .needs = DEFAULT_NAMES },
@@ -42,6 +50,7 @@ static const struct step several_sites[] = {
 	  .listing = LIST("p:GROUP/a FILE:0x0000000000000050 x=\\1:u8",
 			  "p:GROUP/a FILE:0x0000000000000060 x=\\2:u8") },
 	{ "p:GROUP/a FILE:0x60 x=\\2:u8", .refused = true },
+	{ "p:GROUP/a LINK:0x60 x=\\2:u8", .refused = true },
 	{ "p:GROUP/a FILE:0x70 x=\\2:u16", .refused = true },
 	{ "p:GROUP/a FILE:0x70 y=\\2:u8", .refused = true },
 	{ "p:GROUP/a FILE:0x70", .refused = true },
@@ -85,6 +94,8 @@ static const struct step refusals[] = {
 	{ "p:GROUP/b FILE:0xa0 +0($stack):u8[65]", .refused = true },
 	{ "p:GROUP/b FILE:0xa0 $stack:string", .refused = true },
 	{ "p:GROUP/b FILE:0xa0 @jiffies", .refused = true },
+	{ "p:sched/sched_switch FILE:0xa0", .refused = true, .needs = FIXED_GUEST },
+	{ "p:GROUP/b FILE:main", .refused = true },
 	{ "p:GROUP/1b FILE:0xa0", .refused = true },
 	{ "p:GROUP/b /proc:0xa0", .refused = true },
 	{ .text = "p:GROUP/b ^/proc/nothing:0xa0" },
@@ -181,12 +192,16 @@ static void commands(struct test *t)
 {
 	struct object *program = private_object(t, "fetched");
 	const int fd = program ? pool_fd(t->pool, open(program->path, O_PATH | O_CLOEXEC)) : -1;
+	const int folder = pool_fd(t->pool, open(test_folder(t), O_PATH | O_CLOEXEC));
+	const char *link = pool_printf(t->pool, "/proc/self/fd/%d/lib-a:1.so", folder);
 	struct sites sites = { 0 };
 
-	if (program && must(t, !sites_add_function(t->pool, &sites, program, "subject") &&
-				       !sites_add_function(t->pool, &sites, program, "main")))
+	if (program && must(t, !symlink(program->path, link) || !error_set(errno, "%s", link)) &&
+	    must(t, !sites_add_function(t->pool, &sites, program, "subject") &&
+			    !sites_add_function(t->pool, &sites, program, "main")))
 		take_steps(t, UPROBE_EVENTS, t->data,
-			   LIST("FILE", pool_printf(t->pool, "/proc/self/fd/%d", fd), "SUBJECT",
+			   LIST("LINK", link, "FILE", pool_printf(t->pool, "/proc/self/fd/%d", fd),
+				"SUBJECT",
 				pool_printf(t->pool, "0x%016" PRIx64, sites.items[0].offset),
 				"ADDRESS",
 				pool_printf(t->pool, "%#" PRIx64,
