@@ -21,11 +21,16 @@ const struct probe *kprobe_add(struct pool *pool, const char *group, const char 
 	return NULL;
 }
 
-/* p:GROUP/NAME MODULE:SYMBOL+OFFSET, or e:GROUP/NAME MODULE.EVENT */
+/*
+ * p:GROUP/NAME MODULE:SYMBOL+OFFSET, e:GROUP/NAME MODULE.EVENT, or t:GROUP/NAME kfix_TRACEPOINT.
+ * A tprobe names no module, and crashes Linux 6.12 if it outlives its own.
+ */
 static bool in_module(const char *definition, const char *module)
 {
 	const char *location = strchr(definition, ' ');
 
+	if (location && *definition == 't')
+		return starts_with(location + 1, "kfix_");
 	return location && starts_with(location + 1, module) &&
 	       location[1 + strlen(module)] == (*definition == 'e' ? '.' : ':');
 }

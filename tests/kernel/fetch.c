@@ -26,6 +26,7 @@
 #include <ctype.h>
 #include <inttypes.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "../../fixtures/fetched.h"
 #include "fetch_hit.h"
@@ -81,6 +82,14 @@ static const struct fetch fetches[] = {
 	{ "strings", "+0(+u0(+136(DATA))):ustring", .value = "\"cat\"", .kinds = IN_KERNEL },
 	{ "strings", "+u0(+136(DATA)):ustring[2]", .value = "{\"cat\",\"" SUBJECTS "\"}",
 	  .kinds = IN_KERNEL },
+	{ "strings", "+u0(+136(DATA)):string[2]", .value = "{\"cat\",*}", .kinds = IN_KERNEL,
+	  .needs = FIXED_GUEST },
+	/* Where an address tells whose it is, the kernel goes by that, but takes none for a user's.
+	 */
+	{ "strings", "+0($arg2):string", .value = "\"cat\"", .kinds = KERNEL_ENTRY,
+	  .needs = X86_64 },
+	{ "strings", "+56(DATA):ustring", .value = "(fault)", .kinds = IN_KERNEL, .needs = X86_64 },
+	{ "strings", "+u56(DATA):string", .value = "(fault)", .kinds = IN_KERNEL, .needs = X86_64 },
 	{ "strings", "+144(DATA):%pD", .value = "\"" MODULE_NAME "_subjects\"",
 	  .kinds = ON_FUNCTION, .needs = DENTRY_TYPES },
 	{ "strings", "+152(DATA):%pd", .value = "\"" MODULE_NAME "_subjects\"",
@@ -93,6 +102,8 @@ static const struct fetch fetches[] = {
 	{ "memory", "+0(+0(+72(+112(DATA)))):string", .value = "(fault)" },
 	{ "memory", "+u8(+u112(DATA)):s32", .value = "-305419896", .kinds = IN_USER },
 	{ "memory", "+u1($arg2):u8", .value = "97", .kinds = KERNEL_ENTRY },
+	{ "memory", "+1($arg2):u8", .value = "97", .kinds = KERNEL_ENTRY, .needs = X86_64 },
+	{ "memory", "-u8(+136(DATA)):s64", .value = "2", .kinds = IN_KERNEL },
 	{ "memory", "@ADDRESS:x64", .value = "0xedcba98765432110" },
 	{ "memory", "@+OFFSET:x64", .value = "0xedcba98765432110", .kinds = IN_USER },
 	{ "memory", "@kfix_fetched+8:s32", .value = "-305419896", .kinds = IN_KERNEL,
@@ -116,6 +127,7 @@ static const struct fetch fetches[] = {
 	  .needs = FIXED_GUEST },
 	{ "fields", "$fixed:string", .value = "\"in-place\"", .kinds = EPROBE },
 	{ "fields", "$dynamic:string", .value = "\"first\"", .kinds = EPROBE },
+	{ "fields", "$comm:string", .value = "\"field\"", .kinds = EPROBE },
 	{ "signed-byte", "$s8:s64", .value = "-18", .kinds = EPROBE },
 	{ "string-pointer", "$pointer:string", .value = "\"the-last\"", .kinds = EPROBE },
 	{ "arguments", "$arg3:s64", .value = "-3", .kinds = KERNEL_ENTRY | TPROBE },
@@ -137,16 +149,19 @@ static const struct fetch fetches[] = {
 	  .needs = SAVED_ARGUMENTS },
 	{ "arguments", "$arg3:s8", .value = "-3", .kinds = KERNEL_RETURN,
 	  .needs = SAVED_ARGUMENTS },
+	{ "arguments", "+56($arg1):string", .value = "\"in-place\"", .kinds = KERNEL_RETURN,
+	  .needs = SAVED_ARGUMENTS },
 	{ "symbols", "+128(DATA):symbol", .value = "kfix_fetch+0x0/*", .kinds = IN_KERNEL,
 	  .trace_only = true },
 	{ "symbols", "+128(DATA):symstr", .value = "\"kfix_fetch+0x0/*", .kinds = IN_KERNEL,
 	  .needs = SYMSTR_TYPE },
 	{ "symbols", "$stack0:symstr", .value = "\"subjects_show+*", .kinds = KERNEL_ENTRY,
-	  .needs = SYMSTR_TYPE | RETURN_ADDRESS_ON_STACK },
+	  .needs = SYMSTR_TYPE | X86_64 },
 	{ "symbols", "+0($stack):symstr", .value = "\"subjects_show+*", .kinds = KERNEL_ENTRY,
-	  .needs = SYMSTR_TYPE | RETURN_ADDRESS_ON_STACK },
-	{ "symbols", "$stack2:s64", .value = "8", .kinds = KERNEL_ENTRY,
-	  .needs = RETURN_ADDRESS_ON_STACK },
+	  .needs = SYMSTR_TYPE | X86_64 },
+	{ "symbols", "$stack2:s64", .value = "8", .kinds = KERNEL_ENTRY, .needs = X86_64 },
+	/* This is past the end of the stack. */
+	{ "symbols", "$stack2040:s64", .value = "0", .kinds = KERNEL_ENTRY, .needs = X86_64 },
 	{ "symbols", "+0(+72(DATA)):string", .value = "\"first\"", .kinds = IN_KERNEL },
 	/* Without a type, an argument has that of its declaration. */
 	{ "btf", "a3", .value = "-3", .kinds = KERNEL_ENTRY | TPROBE, .needs = BTF },
@@ -158,6 +173,10 @@ static const struct fetch fetches[] = {
 	{ "btf", "TYPED->half", .value = "-4660", .kinds = WITH_ARGUMENTS, .needs = BTF },
 	{ "btf", "TYPED->byte", .value = "-18", .kinds = WITH_ARGUMENTS, .needs = BTF },
 	{ "btf", "TYPED->letter", .value = "107", .kinds = WITH_ARGUMENTS, .needs = BTF },
+	{ "btf", "TYPED->u16", .value = "65000", .kinds = WITH_ARGUMENTS, .needs = BTF },
+	{ "btf", "TYPED->u32", .value = "4000000000", .kinds = WITH_ARGUMENTS, .needs = BTF },
+	{ "btf", "TYPED->u64", .value = "18000000000000000000", .kinds = WITH_ARGUMENTS,
+	  .needs = BTF },
 	{ "btf", "TYPED->sign", .value = "-2", .kinds = WITH_ARGUMENTS, .needs = BTF },
 	{ "btf", "TYPED->self", .value = "0x*", .kinds = WITH_ARGUMENTS, .needs = BTF },
 	{ "btf", "TYPED->text:string", .value = "\"in-place\"", .kinds = WITH_ARGUMENTS,
@@ -169,12 +188,21 @@ static const struct fetch fetches[] = {
 	  .needs = BTF },
 	{ "btf", "+8(TYPED->self):s32", .value = "-305419896", .kinds = WITH_ARGUMENTS,
 	  .needs = BTF },
+	{ "btf", "+0(TYPED->self)", .value = "0xedcba98765432110", .kinds = WITH_ARGUMENTS,
+	  .needs = BTF | FIXED_GUEST },
 	/* Before 7.3.7, the kernel wrote past the end of such a field. */
 	{ "btf-bit-fields", "TYPED->low", .value = "5", .kinds = WITH_ARGUMENTS,
 	  .needs = BTF | FIXED_GUEST },
 	{ "btf-bit-fields", "TYPED->across", .value = "1234", .kinds = WITH_ARGUMENTS,
 	  .needs = BTF | FIXED_GUEST },
 	{ "btf-bit-fields", "TYPED->high", .value = "99", .kinds = WITH_ARGUMENTS,
+	  .needs = BTF | FIXED_GUEST },
+	{ "btf-bit-fields", "TYPED->twenty", .value = "1000001", .kinds = WITH_ARGUMENTS,
+	  .needs = BTF | FIXED_GUEST },
+	{ "btf-bit-fields", "TYPED->forty", .value = "1000000000001", .kinds = WITH_ARGUMENTS,
+	  .needs = BTF | FIXED_GUEST },
+	/* What follows a bit field is none. */
+	{ "btf-bit-fields", "a3", .value = "-3", .kinds = WITH_ARGUMENTS,
 	  .needs = BTF | FIXED_GUEST },
 	{ "btf-bit-fields", "TYPED->plain", .value = "-9", .kinds = WITH_ARGUMENTS,
 	  .needs = BTF | FIXED_GUEST },
@@ -188,6 +216,8 @@ static const struct fetch fetches[] = {
 	  .needs = BTF | CASTS },
 	{ "casts", "(fetch_data,text)+120(DATA)->inner.outer->byte", .value = "-18",
 	  .kinds = IN_KERNEL, .needs = BTF | CASTS },
+	{ "casts", "(fetch_data)@kfix_self->half", .value = "-4660", .kinds = IN_KERNEL,
+	  .needs = BTF | CASTS | DATA_SYMBOLS },
 	{ "casts", "$current->comm:string", .value = "\"cat\"", .kinds = WITH_ARGUMENTS,
 	  .needs = BTF | CURRENT },
 	{ "casts", "(task_struct)$current->comm:string", .value = "\"cat\"",
@@ -240,7 +270,7 @@ static void values(struct test *t)
 				    field_text(t->pool, &hit->sample, name));
 	}
 	if (hit && !any)
-		need_features(t, needs | (v->kind & (FPROBE | FRETPROBE) ? FPROBES : 0));
+		need_features(t, needs);
 }
 
 static void expect_in_trace(struct test *t, const struct fetched_hit *hit, const char *glob)
@@ -292,11 +322,28 @@ static void location(struct test *t)
 		expect_in_trace(t, hit, "*(kfix_fetch+0x*");
 }
 
+/* The kernel reserves what the strings take, and rounds up to 8 bytes. */
+static void size(struct test *t)
+{
+	const enum probe_kind kind = ((const struct variant *)t->data)->kind;
+	const struct fetched_hit *hit = test_fetch(t, kind, fetches, ARRAY_SIZE(fetches));
+	size_t end = 0;
+
+	if (!hit || !need_features(t, FIXED_GUEST))
+		return;
+	for (size_t i = 0; i < ARRAY_SIZE(fetches); i++)
+		end = MAX(end, string_end(t->pool, &hit->sample, pool_printf(t->pool, "a%zu", i)));
+	check_as(t, hit->sample.size - end < 8, "kernel.value",
+		 "the sample has %zu bytes, but its strings end at %zu", hit->sample.size, end);
+}
+
 static void add_group(struct suite *suite, const char *probe, struct variant variant)
 {
 	const bool in_user = variant.kind & IN_USER;
 	const struct test_case c = {
-		.run = equal(variant.group, "location") ? location : values,
+		.run = equal(variant.group, "location") ? location :
+		       equal(variant.group, "size")	? size :
+							  values,
 		.data = pool_copy(suite_pool(suite), &variant, sizeof(variant)),
 		.needs = in_user ? NEED_UPROBES : NEED_MODULES,
 		.build = in_user ? suite_build(suite, "gcc-O2") : NULL,
@@ -321,6 +368,8 @@ void generate_cases(struct suite *suite)
 		struct variant variant = { probes[p].kind, "location" };
 
 		add_group(suite, probes[p].name, variant);
+		if (variant.kind & ON_FUNCTION)
+			add_group(suite, probes[p].name, (struct variant){ variant.kind, "size" });
 		for (const struct fetch *f = fetches; f < fetches + ARRAY_SIZE(fetches); f++) {
 			if (equal(f->group, variant.group) ||
 			    (f->kinds && !(f->kinds & variant.kind)))

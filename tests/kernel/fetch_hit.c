@@ -23,9 +23,6 @@ struct subject {
 
 bool fetch_applies(struct test *t, const struct fetch *fetch, enum probe_kind kind)
 {
-	if (kind & (FPROBE | FRETPROBE) && fetch->needs & (BTF | DENTRY_TYPES) &&
-	    !kernel_has(t, FPROBES))
-		return false;
 	return (!fetch->kinds || fetch->kinds & kind) && kernel_has(t, fetch->needs);
 }
 
@@ -65,7 +62,7 @@ static bool find_in_module(struct test *t, struct subject *s)
 	const struct self_report *report = module ? run_subjects(t) : NULL;
 
 	if (!report ||
-	    !need_features(t, (s->kind & (FPROBE | FRETPROBE) ? PLAIN_FPROBES : 0) |
+	    !need_features(t, (s->kind & (FPROBE | FRETPROBE) ? FPROBES : 0) |
 				      (s->kind & (KERNEL_ENTRY | TPROBE) ? ARGUMENTS : 0) |
 				      (s->kind == TPROBE ? TPROBES : 0) |
 				      (s->kind == EPROBE ? EPROBES : 0)))

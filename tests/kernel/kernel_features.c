@@ -21,6 +21,23 @@ static bool takes_any_tracepoint(struct test *t)
 			    pool_printf(t->pool, "t:%s/any kfix_no_such_tracepoint", t->group));
 }
 
+static bool takes_two_tprobes(struct test *t)
+{
+	const char *group = pool_printf(t->pool, "%s_two", t->group);
+	const bool taken = !file_append(
+		DYNAMIC_EVENTS,
+		pool_printf(t->pool, "t:%s/a kfix_one\nt:%s/b kfix_one\n", group, group));
+
+	tracefs_delete(group);
+	return taken;
+}
+
+static bool takes_no_maxactive(struct test *t)
+{
+	return file_append(DYNAMIC_EVENTS,
+			   pool_printf(t->pool, "f1:%s/few kfix_twin%%return", t->group));
+}
+
 /* README has their syntax even without them. Their parser signs its refusals. */
 static bool parses_eprobes(struct test *t)
 {
@@ -41,6 +58,13 @@ static bool has_data_symbols(struct test *t)
 	return report && reported_number(report->lines, "in_kallsyms");
 }
 
+static bool refuses_notrace(struct test *t)
+{
+	const struct self_report *report = run_subjects(t);
+
+	return report && reported_number(report->lines, "refuses_notrace");
+}
+
 static bool is_x86(struct test *t __attribute__((unused)))
 {
 	return arch_host() == &arch_x86_64;
@@ -57,16 +81,11 @@ static bool is_guest(struct test *t)
 }
 
 /* To try for those fixes would be to crash, so here the version decides. */
-static bool is_fixed(struct test *t __attribute__((unused)))
+static bool is_fixed_guest(struct test *t)
 {
 	struct utsname kernel;
 
-	return !uname(&kernel) && strverscmp(kernel.release, "7.3.8") >= 0;
-}
-
-static bool is_fixed_guest(struct test *t)
-{
-	return is_guest(t) && is_fixed(t);
+	return is_guest(t) && !uname(&kernel) && strverscmp(kernel.release, "7.3.8") >= 0;
 }
 
 static const struct feature {
@@ -77,13 +96,14 @@ static const struct feature {
 	bool (*is_there)(struct test *t);
 	const char *lack, *remedy;
 } table[] = {
-	/* Linux 6.12.122 frees memory twice in these cases. This row precedes any trial. */
-	{ FPROBES | TPROBES, NULL, is_fixed, "fprobe and tprobe events can crash an older kernel",
-	  "boot Linux 7.3.8 or later" },
-	{ FPROBES | PLAIN_FPROBES, " f[:[<group>/]", NULL, "the kernel has no fprobe events",
+	{ FPROBES, " f[:[<group>/]", NULL, "the kernel has no fprobe events",
 	  "boot one with CONFIG_FPROBE_EVENTS" },
+	{ DEEP_FPROBES, " f[:[<group>/]", takes_no_maxactive,
+	  "the kernel's fprobes follow few returns at a time", "boot Linux 6.14 or later" },
 	{ TPROBES, " t[:[<group>/]", takes_any_tracepoint,
 	  "the kernel cannot probe a module's tracepoints", "boot one with CONFIG_FPROBE_EVENTS" },
+	{ SHARED_TPROBES, NULL, takes_two_tprobes,
+	  "the kernel takes one tprobe for each tracepoint", "boot Linux 6.17 or later" },
 	{ EPROBES, "<attached-event>", parses_eprobes, "the kernel has no eprobes",
 	  "boot Linux 5.15 or later, with CONFIG_EPROBE_EVENTS if it has that" },
 	{ EPROBE_FILTERS, "[if <filter>]", NULL, "the kernel's eprobes take no filter",
@@ -108,8 +128,10 @@ static const struct feature {
 	  "boot Linux 6.0 or later" },
 	{ HISTOGRAMS, "hist trigger", NULL, "the kernel has no histograms",
 	  "boot one with CONFIG_HIST_TRIGGERS" },
-	{ RETURN_ADDRESS_ON_STACK, NULL, is_x86, "a call puts nothing on the stack here",
-	  "use x86-64" },
+	{ X86_64, NULL, is_x86, "the case is written for x86-64",
+	  "use tools/guest.sh --arch amd64" },
+	{ NOTRACE_REFUSED, NULL, refuses_notrace, "the kernel probes what ftrace cannot trace",
+	  "boot one without CONFIG_KPROBE_EVENTS_ON_NOTRACE" },
 	{ KPROBE_LIST, NULL, lists_kprobes, "there is no " KPROBES_DEBUGFS,
 	  "mount -t debugfs none /sys/kernel/debug" },
 	{ GUEST, NULL, is_guest, "it would disturb the machine's other probes",

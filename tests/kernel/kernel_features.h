@@ -25,15 +25,19 @@ enum kernel_feature {
 	/* An event with a group and no name. */
 	DEFAULT_NAMES = 1 << 13,
 	HISTOGRAMS = 1 << 14,
-	RETURN_ADDRESS_ON_STACK = 1 << 15,
+	X86_64 = 1 << 15,
 	KPROBE_LIST = 1 << 16,
 	/* A guest of tools/guest.sh, where a case may switch all kprobes off. */
 	GUEST = 1 << 17,
 	/* Such a guest, of a kernel that has the fixes without which some steps crash it or fail.
 	 */
 	FIXED_GUEST = 1 << 18,
-	/* FPROBES in any version, for plain fetch arguments only. */
-	PLAIN_FPROBES = 1 << 19,
+	/* Fprobes that follow any number of returns, and not just two for each CPU. */
+	DEEP_FPROBES = 1 << 19,
+	/* Tracefs sets no kprobe in a function that ftrace cannot trace. */
+	NOTRACE_REFUSED = 1 << 20,
+	/* Several tprobes on one tracepoint. */
+	SHARED_TPROBES = 1 << 21,
 };
 
 bool kernel_has(struct test *t, unsigned int features);

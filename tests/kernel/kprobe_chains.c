@@ -4,15 +4,19 @@
  * replaced their addresses on the stack. kfix_nest() of fixtures/module/calls.c runs three deep,
  * called from calls_write(). The case PROBE.PENDING takes the innermost hit of PROBE, while PENDING
  * is on the function too. A chain is compared up to the module's last frame.
+ *
+ * The cases trace.* take it from the option stacktrace, and sleeping.* from /proc/PID/stack.
  */
 #include <dlfcn.h>
 #include <errno.h>
+#include <sched.h>
 #include <string.h>
 
 #include "chains.h"
 #include "kernel_features.h"
 #include "kprobes.h"
 #include "probetest.h"
+#include "trace_instance.h"
 
 #define CALLERS "kfix_nest kfix_nest calls_write"
 
@@ -21,7 +25,7 @@ static const struct kind {
 	unsigned int needs;
 } kprobe = { "kprobe", "p", "kfix_nest", 0 }, kretprobe = { "kretprobe", "r", "kfix_nest", 0 },
   fprobe = { "fprobe", "f", "kfix_nest", FPROBES },
-  fretprobe = { "fretprobe", "f", "kfix_nest%return", FPROBES };
+  fretprobe = { "fretprobe", "f", "kfix_nest%return", FPROBES | DEEP_FPROBES };
 
 static const struct row {
 	const char *name;
@@ -29,6 +33,11 @@ static const struct row {
 	const char *chain;
 	/* The chain may start with the probed function too. */
 	bool or_more;
+	enum {
+		IN_SAMPLE,
+		IN_TRACE,
+		IN_PROC
+	} source;
 } rows[] = {
 	{ "kprobe.alone", &kprobe, .chain = "kfix_nest " CALLERS },
 	{ "kprobe.kretprobe", &kprobe, &kretprobe, .chain = "kfix_nest " CALLERS },
@@ -38,6 +47,15 @@ static const struct row {
 	{ "fprobe.alone", &fprobe, .chain = CALLERS, .or_more = true },
 	{ "fprobe.fretprobe", &fprobe, &fretprobe, .chain = CALLERS, .or_more = true },
 	{ "fretprobe.alone", &fretprobe, .chain = CALLERS },
+	/* These are a part of all the frames, in which | is the start of a chain. */
+	{ "trace.kprobe", &kprobe, &kretprobe, "| kfix_nest " CALLERS, .source = IN_TRACE },
+	{ "trace.kretprobe", &kretprobe, .chain = "| " CALLERS, .source = IN_TRACE },
+	{ "trace.fprobe", &fprobe, &fretprobe, "kfix_nest " CALLERS, .source = IN_TRACE },
+	{ "trace.fretprobe", &fretprobe, .chain = CALLERS, .source = IN_TRACE },
+	{ "sleeping.kretprobe", &kprobe, &kretprobe, "kfix_nest kfix_nest kfix_nest work",
+	  .source = IN_PROC },
+	{ "sleeping.fretprobe", &kprobe, &fretprobe, "kfix_nest kfix_nest kfix_nest work",
+	  .source = IN_PROC },
 };
 
 static const struct probe *event_for(struct test *t, const struct kind *kind)
@@ -74,6 +92,51 @@ static void compare(struct test *t, const struct row *row, const struct chain_sa
 		 "the chain is '%s', not '%s'", text_string(&got), row->chain);
 }
 
+/* A frame is " => NAME" in the trace, and "[<0>] NAME+OFFSET" in /proc. */
+static const char *frames_of(struct test *t, struct strings lines)
+{
+	struct text frames = { .pool = t->pool };
+
+	for (size_t i = 0; i < lines.count; i++) {
+		const struct strings words = split(t->pool, lines.items[i], " +");
+		const bool is_frame = words.count > 1 && strchr("=[", **words.items);
+
+		text_printf(&frames, " %s", is_frame ? words.items[1] : "|");
+	}
+	return text_string(&frames);
+}
+
+static const char *traced_frames(struct test *t, const struct probe *probe)
+{
+	const struct trace_instance *instance = test_instance(t, 0);
+
+	return instance && must(t, !file_append(pool_printf(t->pool, "%s/options/stacktrace",
+							    instance->path),
+						"1") &&
+					   !instance_enable(instance, probe, true) &&
+					   !file_append(CALLS, "nest 3") &&
+					   !instance_enable(instance, probe, false)) ?
+		       frames_of(t, instance_read(t->pool, instance)) :
+		       NULL;
+}
+
+/* The chain may be anything until the worker has left its CPU. */
+static const char *sleeping_frames(struct test *t, const char *expected)
+{
+	const double deadline = now() + time_limit(CHILD_SECONDS);
+	const char *frames, *file;
+
+	if (!must(t, !file_append(CALLS, "enter 3")))
+		return NULL;
+	file = pool_printf(t->pool, "/proc/%ld/stack",
+			   file_number(MODULE_SYSFS "/parameters/sleeper"));
+	do {
+		sched_yield();
+		frames = frames_of(t, split(t->pool, file_read(t->pool, file, NULL) ?: "", "\n"));
+	} while (!strstr(frames, expected) && now() < deadline);
+	return must_as(t, !file_append(CALLS, "leave"), "kernel.changed") ? frames : NULL;
+}
+
 static void chain(struct test *t)
 {
 	const struct row *row = t->data;
@@ -82,6 +145,7 @@ static void chain(struct test *t)
 	const struct chain_reader *reader;
 	struct chain_samples samples;
 	struct pool *pool;
+	bool ok;
 
 	if (!module)
 		return;
@@ -90,13 +154,23 @@ static void chain(struct test *t)
 		     "boot x86-64 with CONFIG_UNWINDER_ORC");
 		return;
 	}
+	/* The worker's pid is that of the first namespace. */
+	if (row->source == IN_PROC && !need_features(t, GUEST))
+		return;
 	probe = event_for(t, row->probe);
 	if (!probe || (row->pending && !(pending = event_for(t, row->pending))))
 		return;
 	pool = pool_new(t->pool);
 	reader = chains_open(pool, probe, 0, false);
-	if (must_as(t, reader && (!pending || !probe_hold(pool, pending)), "kernel.refused") &&
-	    must_as(t, !file_append(CALLS, "nest 3"), "kernel.changed")) {
+	ok = must_as(t, reader && (!pending || !probe_hold(pool, pending)), "kernel.refused");
+	if (ok && row->source != IN_SAMPLE) {
+		const char *frames = row->source == IN_TRACE ? traced_frames(t, probe) :
+							       sleeping_frames(t, row->chain);
+
+		if (frames)
+			check_as(t, strstr(frames, row->chain), "kernel.value",
+				 "the frames lack '%s'\n%s", row->chain, frames);
+	} else if (ok && must_as(t, !file_append(CALLS, "nest 3"), "kernel.changed")) {
 		samples = chains_read(pool, reader);
 		compare(t, row, &samples);
 	}

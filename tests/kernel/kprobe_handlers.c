@@ -4,6 +4,8 @@
  * inside another probe's handler is counted as missed. Reading /proc/probetest_kmod_handlers makes
  * fixtures/module/handlers.c take the steps below with two kprobes of its own, and call the probed
  * function once after each. The cases differ in whether ftrace can reach that function.
+ *
+ * The cases interface.* each check a line from fixtures/module/interface.c, where the steps are.
  */
 #include "kernel_features.h"
 #include "kprobes.h"
@@ -81,7 +83,50 @@ static void handlers(struct test *t)
 			steps[next].name, v->function);
 }
 
+static void interface(struct test *t)
+{
+	const void **known = memo(t, "interface");
+	const struct strings expected = split(t->pool, t->data, " ");
+	struct strings lines;
+
+	if (!test_module(t) || !need_features(t, X86_64 | FIXED_GUEST))
+		return;
+	if (!*known)
+		*known = file_read(t->pool, "/proc/" MODULE_NAME "_interface", NULL);
+	if (!must(t, *known))
+		return;
+	lines = lines_with(t->pool, *known, pool_printf(t->pool, "%s ", *expected.items));
+	if (equal(*known, ""))
+		skip(t, "the kernel lacks jump labels, static calls or kprobes on ftrace",
+		     "boot one with CONFIG_JUMP_LABEL and CONFIG_DYNAMIC_FTRACE");
+	else
+		check_as(t, lines.count == 1 && equal(*lines.items, t->data), "kernel.value",
+			 "the steps have other results\nthey are: %s\nand not:  %s",
+			 lines.count ? *lines.items : "missing", (const char *)t->data);
+}
+
+/* -7 is E2BIG, -16 EBUSY, and -22 EINVAL. */
+#define INTERFACE(name, results)                                                       \
+	{                                                                              \
+		"interface." name, interface, name " " results, .needs = NEED_MODULES, \
+								.batch = "module"      \
+	}
+
 const struct test_case cases[] = {
+	INTERFACE("refusals",
+		  "named_twice=-22 section=-22 padding=1 jump_label=-22 covered=0 "
+		  "static_call=-22 called=77 one_of_two=1 left=0 enable=-22 first=0 again=-22 "
+		  "hits=1"),
+	INTERFACE("diverted-ftrace", "set=0 alone=77 set=0 shared=77 posts=0 after=11"),
+	INTERFACE("diverted-breakpoint", "set=0 alone=77 set=0 shared=77 posts=0 after=12"),
+	INTERFACE("returns", "too_big=-7 set=0 declined=6 changed=600 after_exit=1 jump=0 hits=1 "
+			     "missed_inside=1 again=-22 hits=1"),
+	INTERFACE("jumps", "jump=0 changed=1000 set=0 stepped=1000 posts=1 jump_again=0 next=0 "
+			   "unblocked=0 gone=0 reused=1000 under_jump=1000 restored=0 restored=0 "
+			   "ret=1128 posts=2"),
+	INTERFACE("live-patch",
+		  "patch=0 alone=-16 plain=0 shared=-16 hits=1 beside_disabled=-16 hits=1 "
+		  "disabled=0 enable=-16 unpatched=1"),
 	{ "breakpoint", handlers, &(const struct variant){ "breakpoint", .mixed = false },
 	  .needs = NEED_MODULES, .batch = "module" },
 	{ "ftraced", handlers, &(const struct variant){ "ftraced", .mixed = false },

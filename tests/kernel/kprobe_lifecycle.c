@@ -9,7 +9,9 @@
  * /proc/probetest_kmod_subjects, which calls kfix_fetch() once and kfix_nest() five deep.
  */
 #include <inttypes.h>
+#include <sched.h>
 
+#include "kernel_features.h"
 #include "raw_fields.h"
 #include "kprobes.h"
 #include "probetest.h"
@@ -74,6 +76,49 @@ static void out_of_instances(struct test *t)
 	expect_kprobe_profile(t, &few, 4, 6);
 }
 
+/* The profile adds up all CPUs, and each CPU can take all of a return probe's instances. */
+static void every_cpu(struct test *t)
+{
+	struct counted_kprobe c = { 0 };
+	cpu_set_t allowed, one;
+	int runs = 0;
+
+	if (!test_module(t) || !must(t, !sched_getaffinity(0, sizeof(allowed), &allowed)) ||
+	    !counted_define(t, &c, "r4", "kfix_nest") || !counted_enable(t, &c))
+		return;
+	for (int cpu = 0; cpu < CPU_SETSIZE && runs < 4; cpu++) {
+		CPU_ZERO(&one);
+		CPU_SET(cpu, &one);
+		if (CPU_ISSET(cpu, &allowed) && !sched_setaffinity(0, sizeof(one), &one))
+			runs += must_as(t, !file_append(CALLS, "nest 5"), "kernel.changed");
+	}
+	sched_setaffinity(0, sizeof(allowed), &allowed);
+	expect_kprobe_profile(t, &c, 4 * runs, runs);
+	counted_disable(&c);
+}
+
+/* The copies of their code fill more than a page. */
+static void many_jumps(struct test *t)
+{
+	const char *group = pool_printf(t->pool, "%s_many", t->group);
+	struct counted_kprobe c = { .description = "the event" };
+	bool ok = test_module(t) && need_features(t, X86_64 | FIXED_GUEST);
+
+	for (int offset = 8 + 39 * 6; ok && offset >= 8; offset -= 6) {
+		c.probe = kprobe_add(t->pool, group, "a", "p",
+				     pool_printf(t->pool, "calls_write.adds+%d", offset));
+		ok = must_as(t, c.probe, "kernel.refused");
+	}
+	if (ok && counted_enable(t, &c) &&
+	    must_as(t, !file_append(CALLS, "jump 8"), "kernel.memory") &&
+	    must_as(t, !file_append(CALLS, "adds"), "kernel.changed"))
+		expect_kprobe_hits(t, &c, 40, "with 40 jumps");
+	counted_disable(&c);
+	if (ok)
+		must_as(t, !file_append(CALLS, "code 8"), "kernel.memory");
+	tracefs_delete(group);
+}
+
 /* perf_event_open() with kprobe_func = "kfix_fetch" or with kprobe_addr, for an entry and for a
  * return. */
 static void pmu(struct test *t)
@@ -94,6 +139,36 @@ static void pmu(struct test *t)
 		if (counted_enable(t, &c) && run_subjects(t))
 			expect_kprobe_hits(t, &c, 1, "on the PMU");
 		counted_disable(&c);
+	}
+}
+
+/* kprobe_func and probe_offset. The last is inside an instruction. */
+static void pmu_refusals(struct test *t)
+{
+	static const struct {
+		const char *function;
+		uint64_t offset;
+		bool on_return;
+		unsigned int needs;
+	} places[] = {
+		{ .function = "kfix_no_such_function" },
+		{ .function = "kfix_forbidden" },
+		{ "kfix_twin", .needs = FIXED_GUEST },
+		{ "subjects_show", 64, .on_return = true },
+		{ "calls_write.adds", 9, .needs = X86_64 },
+	};
+	const long type = file_number("/sys/bus/event_source/devices/kprobe/type");
+
+	for (size_t i = 0; i < ARRAY_SIZE(places) && test_module(t) && must(t, type >= 0); i++) {
+		const struct probe probe = { "the kprobe PMU", (uint32_t)type, places[i].on_return,
+					     (uintptr_t)places[i].function, places[i].offset };
+
+		if (kernel_has(t, places[i].needs))
+			check_as(t,
+				 probe_open(t->pool, &probe, (struct perf_event_attr){ 0 }, 0, -1) <
+					 0,
+				 "kernel.accepted", "the PMU takes %s+%" PRIu64, places[i].function,
+				 places[i].offset);
 	}
 }
 
@@ -119,6 +194,9 @@ const struct test_case cases[] = {
 	{ "one-address", one_address, .needs = NEED_MODULES, .batch = "module" },
 	{ "out-of-instances", out_of_instances, .needs = NEED_MODULES, .batch = "module" },
 	{ "pmu", pmu, .needs = NEED_MODULES, .batch = "module" },
+	{ "pmu-refusals", pmu_refusals, .needs = NEED_MODULES, .batch = "module" },
+	{ "every-cpu", every_cpu, .needs = NEED_MODULES, .batch = "module" },
+	{ "many-jumps", many_jumps, .needs = NEED_MODULES, .batch = "module" },
 	/* It moves the module, so it is a batch by itself. */
 	{ "reload", reload, .needs = NEED_MODULES },
 	{},

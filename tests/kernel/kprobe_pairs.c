@@ -2,7 +2,7 @@
 /*
  * Any two ways to watch one function of the kernel see each of its calls, whichever comes or goes
  * first. The case FIRST.SECOND starts FIRST, starts SECOND, stops FIRST, starts it again, and stops
- * both. After each step kfix_nest() of fixtures/module/calls.c runs three deep.
+ * both. After each step kfix_nest() of fixtures/module/calls.c runs two deep.
  */
 #include <inttypes.h>
 #include <string.h>
@@ -14,7 +14,8 @@
 #include "probetest.h"
 #include "trace_instance.h"
 
-#define DEPTH 3
+/* Before Linux 6.14, an fprobe follows only two returns on a machine with one CPU. */
+#define DEPTH 2
 
 static const struct watcher {
 	const char *name;
@@ -220,10 +221,10 @@ void generate_cases(struct suite *suite)
 {
 	const struct watcher *const end = watchers + ARRAY_SIZE(watchers);
 
-	/* Two tracers are no matter of probes. */
+	/* Two tracers are no matter of probes, and to a tracer, a BPF link is an fprobe. */
 	for (const struct watcher *first = watchers; first < end; first++)
 		for (const struct watcher *second = first; second < end; second++)
-			if (!first->tracer || !second->tracer)
+			if (!first->tracer)
 				add_pair(suite, first, second);
 	add_pair(suite, &declining, end - 1);
 	add_pair(suite, &declining, &bpf_return);

@@ -116,3 +116,14 @@ uint64_t field_number(struct pool *pool, const struct raw_sample *sample, const 
 		return 0;
 	return element(sample->data + field.offset, field.size, field.is_signed);
 }
+
+size_t string_end(struct pool *pool, const struct raw_sample *sample, const char *name)
+{
+	const uint64_t location = field_number(pool, sample, name);
+	struct field field;
+
+	if (!find_field(pool, sample->format, name, &field) || !field.is_string ||
+	    field.size != field.element_size)
+		return 0;
+	return (location & 0xffff) + (location >> 16 & 0xffff);
+}

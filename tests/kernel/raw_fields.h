@@ -17,5 +17,7 @@ const char *event_format(struct pool *pool, const struct probe *probe);
 const char *field_text(struct pool *pool, const struct raw_sample *sample, const char *name);
 /* A field that is one number; 0 if the sample does not hold it. */
 uint64_t field_number(struct pool *pool, const struct raw_sample *sample, const char *name);
+/* The offset after a string's NUL; 0 for a field of another type. */
+size_t string_end(struct pool *pool, const struct raw_sample *sample, const char *name);
 
 #endif

@@ -17,6 +17,8 @@ struct script {
 	const char *const *words;
 	/* Those that it has used. */
 	const struct trace_instance *instances[2];
+	/* The group's definitions, if the last step has listed them. */
+	const struct strings *listed;
 	/* For messages. */
 	const char *when;
 };
@@ -113,8 +115,8 @@ static bool write_text(struct script *s, const char *path, const struct step *st
 	const char *marked = expand(s, step->text), *caret = strchr(marked, '^');
 	const char *line = fill_placeholder(s->t->pool, marked, "^", "");
 	const bool must_fail = caret || step->refused;
-	const struct strings *before = must_fail ? tracefs_list(s->t->pool, s->group) : NULL,
-			     *after;
+	const struct strings *before =
+		must_fail ? s->listed ?: tracefs_list(s->t->pool, s->group) : NULL;
 	const bool refused = file_append(path, line);
 
 	s->when = pool_printf(s->t->pool, "after '%.100s'%s%s", step->text,
@@ -128,11 +130,12 @@ static bool write_text(struct script *s, const char *path, const struct step *st
 		return false;
 	if (caret)
 		expect_caret(s, path, line, (size_t)(caret - marked));
+	s->listed = NULL;
 	if (!must_fail && !step->listing)
 		return true;
-	after = tracefs_list(s->t->pool, s->group);
-	return must(s->t, after && (before || !must_fail)) &&
-	       expect_lines(s, "kernel.listing", "the listing", after->items,
+	s->listed = tracefs_list(s->t->pool, s->group);
+	return must(s->t, s->listed && (before || !must_fail)) &&
+	       expect_lines(s, "kernel.listing", "the listing", s->listed->items,
 			    before ? before->items : step->listing);
 }
 
@@ -143,6 +146,8 @@ static bool take_step(struct script *s, const struct step *step)
 			   step->text ? write_text(s, path, step) :
 					expect_in_file(s, path, step));
 
+	if (step->call)
+		s->listed = NULL;
 	for (int i = 0; ok && i < 2; i++)
 		if (s->instances[i])
 			ok = expect_lines(s, "kernel.count", i ? "the other trace" : "the trace",
