@@ -161,17 +161,51 @@ static void moved(struct test *t)
 		expect_first_chain(t, &after, LIST("target", "left", "main"));
 }
 
-/* The data are the option that takes the program out of the cache. No names are then left. */
+/* Each of the three hits is in the @function. */
+static void expect_hits_in(struct test *t, const struct run *r, const char *function)
+{
+	const char *line = pool_printf(t->pool, "* %s", function);
+
+	expect_view(t, r->recorded,
+		    &(struct view){ .command = "script -G -F ip,sym",
+				    .lines = LIST(line, line, line) });
+}
+
+/*
+ * The cache has two builds under one path, and the data are an option of perf buildid-cache.
+ * --remove drops the one that is there now, and the others drop both. A third then takes the path.
+ */
 static void dropped(struct test *t)
 {
-	const struct run r = record_edition(t, "edition", NULL);
+	const struct run before = record_edition(t, "edition", NULL);
+	const struct run after = record_again(t, before, "edition_other", NULL);
+	const char *path = equal(t->data, "--purge-all") ? NULL : after.path;
 
-	if (run_on_recording(t, r.recorded, LIST("buildid-cache", t->data, r.path)) &&
-	    put_at(t, r.path, "edition_other"))
-		expect_view(t, r.recorded,
-			    &(struct view){
-				    .command = "script -G -F ip,sym",
-				    .lines = LIST("* [unknown]", "* [unknown]", "* [unknown]") });
+	if (!run_on_recording(t, after.recorded, LIST("buildid-cache", t->data, path)) ||
+	    !put_at(t, after.path, "edition_fp"))
+		return;
+	expect_hits_in(t, &before, equal(t->data, "--remove") ? "target" : "[unknown]");
+	expect_hits_in(t, &after, "[unknown]");
+}
+
+/*
+ * After perf record -N, the program is missing from the cache until it is added. --missing reads
+ * only the recording's table of build ids, which newer perfs write only if asked.
+ */
+static void added(struct test *t)
+{
+	const struct run r = record_edition(t, "edition", LIST("-N", "--no-buildid-mmap"));
+	const struct outcome *missing;
+
+	expect_id_listed(t, &r, LIST("buildid-cache", "--missing", "perf.data"));
+	if (!run_on_recording(t, r.recorded, LIST("buildid-cache", "--add", r.path)))
+		return;
+	missing = run_on_recording(t, r.recorded, LIST("buildid-cache", "-M", "perf.data"));
+	if (missing)
+		check_as(t, !strstr(missing->out, r.path), "frame.report",
+			 "perf buildid-cache misses a file that was added\n%s", missing->out);
+	unlink(r.path);
+	expect_first_chain(t, &r, LIST("target", "left", "main"));
 }
 
 /* The cache has the stripped file first. The data are the option that brings the full one. */
@@ -233,10 +267,14 @@ const struct test_case cases[] = {
 	{ "callers", callers_are_cached, .in_build = "gcc-O0-nopie-dwarf4", .routes = "script.fp" },
 	{ "deleted", deleted, DWARF_CHAINS },
 	{ "deleted-all", deleted, LIST("--buildid-all"), DWARF_CHAINS },
+	/* The ids are then in a table of their own, as by default in older perfs. */
+	{ "deleted-table", deleted, LIST("--no-buildid-mmap"), DWARF_CHAINS },
 	{ "rebuilt", rebuilt, DWARF_CHAINS },
 	{ "moved", moved, DWARF_CHAINS },
 	{ "removed", dropped, "--remove", DWARF_CHAINS },
 	{ "purged", dropped, "--purge", DWARF_CHAINS },
+	{ "purged-all", dropped, "--purge-all", DWARF_CHAINS },
+	{ "added", added, DWARF_CHAINS },
 	{ "updated", symbols_come_later, "--update", DWARF_CHAINS },
 	{ "unstripped", symbols_come_back, DWARF_CHAINS },
 	{},
