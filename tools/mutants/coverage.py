@@ -52,15 +52,31 @@ class Subject:
 class Perf(Subject):
     files = [f"{name}.c" for name in """builtin-probe util/probe-event util/probe-finder
         util/probe-file util/dwarf-aux util/unwind-libdw util/srcline util/addr2line util/libdw
-        util/debuginfo util/unwind util/unwind-libunwind util/callchain""".split()]
-    summed = 9
+        util/debuginfo util/unwind util/unwind-libunwind util/callchain builtin-trace
+        util/symbol util/symbol-elf util/dso util/build-id builtin-buildid-cache
+        builtin-buildid-list""".split()]
+    summed = len(files)
     guest_command = """[ $# -gt 0 ] || set -- 'module_[chmn]*' placement_kallsyms
         GCOV_PREFIX=$TMPDIR/counts /suite/run_tests.sh --load-modules "$@" >/dev/null"""
-    # The helpers of perf annotate --data-type.
-    ANNOTATE = re.compile(r"""
+    # The functions that serve no probe. docs/coverage.md gives the rule in words.
+    UNRELATED = re.compile(r"""
+        # perf annotate
         (__)?die_(get_(pointer_type|cfa|scopes|member_type)|deref_ptr_type|collect_.*
         |find_(func_rettype|variable_by|var_|scope|member_offset).*)|(reg|offset)_from_dwarf_op
-        |check_allowed_ops|match_var_offset|is_breg_access_indirect""", re.VERBOSE)
+        |check_allowed_ops|match_var_offset|is_breg_access_indirect|.*annotat.*
+        |(__)?dso__(read_symbol|debuginfo)|find_file_offset
+        # System calls in perf trace, with their descriptors, summaries and replay
+        |(?!.*(syscall_arg_fmt|syscall_tp_fields|scnprintf_(hex|ptr|char_array))).*syscall.*
+        |.*(sys_enter|sys_exit|tp_field_|_tp_(uint|ptr)_field|ev_qualifier|strarray).*
+        |.*(thread_trace|_fd_path|_files_|vfs_getname|duration|summary|_stats).*
+        |thread__(trace|set_filename_pos|nr_events)|pid__scnprintf_fd
+        |trace__(fprintf_(entry_head|thread)|printf_interrupted_entry|replay|process_sample)
+        |entry_cmp|trace_nr_events_cmp
+        # Page faults, the scheduler, BPF, BTF and the kernels of guests
+        |.*(pgfault|pagefaults|sched_stat|bpf|btf|guest).*|print_location
+        # Making a copy of /proc/kcore
+        |kcore_(copy|extract|_).*|build_id_cache__.*kcore.*|same_kallsyms_reloc|copy_bytes
+        |phdr_data__new|compare_proc_modules""", re.VERBOSE)
 
     def __init__(self, out: Path) -> None:
         self.out = out
@@ -68,9 +84,11 @@ class Perf(Subject):
         os.environ["PERF"] = str(out / "perf")
 
     def build(self) -> None:
-        build_perf.unpack(mutation.SERIES, self.out / SOURCE)
-        build_perf.make(self.source, "DEBUG=1", "EXTRA_CFLAGS=-DNDEBUG=1", "LDFLAGS=--coverage",
-                        *(f"CFLAGS_{Path(file).stem}.o=--coverage" for file in self.files))
+        additions: defaultdict[str, str] = defaultdict(str)
+        for file in map(Path, self.files):
+            additions[str(file.with_name("Build"))] += f"CFLAGS_{file.stem}.o += --coverage\n"
+        mutation.apply([], build_perf.unpack(mutation.SERIES, self.out / SOURCE), additions)
+        build_perf.make(self.source, "DEBUG=1", "EXTRA_CFLAGS=-DNDEBUG=1", "LDFLAGS=--coverage")
         # A case that drops its privileges cannot write the counts, and must not hear of that.
         perf = shlex.quote(str(self.source / "perf"))
         (self.out / "perf").write_text(f'#!/bin/sh\nGCOV_ERROR_FILE=/dev/null exec {perf} "$@"\n')
@@ -80,7 +98,7 @@ class Perf(Subject):
         return True
 
     def out_of_reach(self, function: str, text: list[str], index: int) -> bool:
-        return bool(self.ANNOTATE.fullmatch(function)
+        return bool(self.UNRELATED.fullmatch(function)
                     or re.fullmatch(NO_MEMORY, text[index].strip()))
 
 
