@@ -33,7 +33,7 @@ median() {
 target() {
 	awk -v words="$1" -v a="$2" -v b="$3" -v way="$4" -v bound="$5" 'BEGIN {
 		met = way == "<=" ? a / b <= bound : a / b >= bound
-		printf "%s: %s / %s = %.1f (target %s %s: %s)\n", words, a, b, a / b, way, bound,
+		printf "%s: %s / %s = %.2f (target %s %s: %s)\n", words, a, b, a / b, way, bound,
 			met ? "met" : "MISSED"
 		exit !met
 	}' || missed=1

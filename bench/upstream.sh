@@ -22,10 +22,10 @@ for _ in 1 2 3; do
 	measure whole "$BUILD/run_tests.sh"
 done
 target 'perf test inet_pton over the native inet_pton cases, seconds' \
-	"$(median upstream)" "$(median native)" '>=' 10
-target 'the default run over perf test inet_pton, seconds' "$(median whole)" "$(median upstream)" '<=' 20
+	"$(median upstream)" "$(median native)" '>=' 15
+target 'the default run over perf test inet_pton, seconds' "$(median whole)" "$(median upstream)" '<=' 10
 echo "the default run takes $(median whole 3) CPU seconds"
 held=$(sh -c 'mountpoint -q /sys/kernel/tracing || mount -t tracefs none /sys/kernel/tracing
 	"$@"' - "${0%/*}/lock_time.py" "$BUILD/run_tests.sh")
-echo "the kernel holds its lock on events for $held s of it"
+target 'the time under the lock on events over perf test inet_pton, seconds' "$held" "$(median upstream)" '<=' 3.5
 finish
