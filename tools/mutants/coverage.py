@@ -28,9 +28,8 @@ NO_MEMORY = r"(return|ret =) -ENOMEM;|goto \w*nomem\w*;"
 
 
 class Subject:
-    """A program, of which the first `summed` files make the total."""
+    """A program, and the files of it that count."""
     files: list[str]
-    summed: int
     source: Path
     objects: Path
     # Runs the cases in "$@", and leaves the counts below $TMPDIR/counts.
@@ -55,7 +54,6 @@ class Perf(Subject):
         util/debuginfo util/unwind util/unwind-libunwind util/callchain builtin-trace
         util/symbol util/symbol-elf util/dso util/build-id builtin-buildid-cache
         builtin-buildid-list""".split()]
-    summed = len(files)
     guest_command = """[ $# -gt 0 ] || set -- 'module_[chmn]*' placement_kallsyms
         GCOV_PREFIX=$TMPDIR/counts /suite/run_tests.sh --load-modules "$@" >/dev/null"""
     # The functions that serve no probe. docs/coverage.md gives the rule in words.
@@ -111,7 +109,6 @@ class Kernel(Subject):
         kernel/trace/trace_probe.c kernel/trace/trace_probe_tmpl.h
         kernel/trace/trace_probe_kernel.h kernel/trace/trace_btf.c kernel/events/callchain.c
         kernel/unwind/deferred.c kernel/unwind/user.c arch/x86/events/core.c""".split()
-    summed = len(files)
     guest_command = """cd /sys/kernel/debug/gcov && echo >reset || exit
         /suite/run_tests.sh --load-modules --only kernel "$@" | grep '^not ok' >&2
         mkdir "$TMPDIR/counts"
@@ -224,8 +221,7 @@ def report(subject: Subject) -> None:
     for file in subject.files:
         print_share(file, within_reach[file])
     for name, counts in ("within reach", within_reach), ("all lines", every):
-        print_share(f"the first {subject.summed} files, {name}",
-                    [count for file in subject.files[:subject.summed] for count in counts[file]])
+        print_share(f"total, {name}", [count for file in subject.files for count in counts[file]])
 
 
 def main(action: str, name: str, out: str, *cases: str) -> None:
