@@ -3,13 +3,14 @@
  * A kprobe leaves the registers, flags and memory as they are without it, fires once at its exact
  * address, and reports the true registers, whether it is stepped, emulated or has become a jump.
  *
- * `cat /proc/probetest_kmod_subjects` runs the snippets of fixtures/module/instructions_x86.S,
+ * `cat /proc/probetest_kmod_subjects` runs the snippets of fixtures/module/instructions_*.S,
  * which are called CLASS.NAME, and prints the state after each. That is done without probes, which
  * gives the right states; with this probe in each snippet; and once more when they are gone:
  *
  *	p:GROUP/entries probetest_kmod:FUNCTION+OFFSET ax=%ax ... flags=%flags top=$stack0 pc=%ip
  *
- * The class "return" gets r: in place of p:. Each case checks the snippets of one class.
+ * The class "return" gets r: in place of p:. The kernel must refuse the class "refused", and may
+ * refuse "optional". Each case checks the snippets of one class.
  */
 #include <inttypes.h>
 #include <sched.h>
@@ -25,17 +26,36 @@
 
 #define JUMP_OPCODE 0xe9
 
-static const char *const classes[] = { "conditional", "loop",	  "jump",  "call",  "return",
-				       "flags",	      "relative", "plain", "fault", "optimised",
-				       "unoptimised", "refused",  NULL };
-static const char *const registers[] = { "ax",	"bx",  "cx",  "dx",  "si",  "di",  "r8",    "r9",
-					 "r10", "r11", "r12", "r13", "r14", "r15", "flags", NULL };
+static const struct snippet_set {
+	const char *const *classes;
+	/* As the module and tracefs call them. */
+	const char *const *registers, *flags, *pc;
+} x86_64 = {
+	LIST("conditional", "loop", "jump", "call", "return", "flags", "relative", "plain", "fault",
+	     "optimised", "unoptimised", "refused", "optional"),
+	LIST("ax", "bx", "cx", "dx", "si", "di", "r8", "r9", "r10", "r11", "r12", "r13", "r14",
+	     "r15", "flags"),
+	"flags",
+	"ip",
+}, aarch64 = {
+	LIST("conditional", "jump", "call", "return", "flags", "relative", "plain", "refused",
+	     "optional"),
+	LIST("x0", "x1", "x2", "x3", "x4", "x5", "x6", "x7", "x8", "x9", "x10", "x11", "x12", "x13",
+	     "x14", "x15", "pstate"),
+	"pstate",
+	"pc",
+};
+
+/* This architecture's, or NULL. */
+static const struct snippet_set *set;
 
 /* The module's reports before, with and after the probes have the same lines. */
 struct runs {
 	const struct self_report *plain, *probed, *after;
 	const struct recording *recording;
 	const struct probe *entries, *returns;
+	/* The optional snippets that have no probe. */
+	struct strings declined;
 };
 
 static bool is_in(const struct report_line *line, const char *class_name)
@@ -45,10 +65,13 @@ static bool is_in(const struct report_line *line, const char *class_name)
 	return starts_with(name, class_name) && name[strlen(class_name)] == '.';
 }
 
-/* Before Linux 7.2.8, a probe on it crashes the kernel. */
 static bool is_left_out(struct test *t, const struct report_line *line)
 {
-	return equal(reported(line, "name"), "call.prefixed") && !kernel_has(t, FIXED_GUEST);
+	/* Before Linux 7.2.8, a probe on the first crashes the kernel. Old ones take the others. */
+	const char *const *need_fixes = LIST("call.prefixed", "refused.memory_copy", "refused.ud2",
+					     "refused.ud1", "refused.int_n", "refused.int1");
+
+	return list_has(need_fixes, reported(line, "name") ?: "") && !kernel_has(t, FIXED_GUEST);
 }
 
 static bool can_optimise(void)
@@ -89,23 +112,27 @@ static bool set_probes(struct test *t, const struct fixture_module *module, stru
 {
 	struct text arguments = { .pool = t->pool };
 
-	for (const char *const *name = registers; *name; name++)
+	for (const char *const *name = set->registers; *name; name++)
 		text_printf(&arguments, " %s=%%%s", *name, *name);
 	for (size_t i = 0; i < runs->plain->count; i++) {
 		const struct report_line *line = &runs->plain->lines[i];
 		const uint64_t site = reported_number(line, "site");
 		const struct loaded_symbol *function = module_symbol_at(module->loaded, site);
 		const bool on_return = is_in(line, "return");
-		const struct probe **probe = on_return ? &runs->returns : &runs->entries;
+		const struct probe *probe;
 
 		if (!function || is_in(line, "refused") || is_left_out(t, line))
 			continue;
-		*probe = kprobe_add(t->pool, t->group, on_return ? "returns" : "entries",
-				    on_return ? "r" : "p",
-				    pool_printf(t->pool, "%s+%" PRIu64 "%s top=$stack0 pc=%%ip",
-						function->symbol->name, site - function->start,
-						arguments.data));
-		if (!must_as(t, *probe, "kernel.refused"))
+		probe = kprobe_add(t->pool, t->group, on_return ? "returns" : "entries",
+				   on_return ? "r" : "p",
+				   pool_printf(t->pool, "%s+%" PRIu64 "%s top=$stack0 pc=%%%s",
+					       function->symbol->name, site - function->start,
+					       arguments.data, set->pc));
+		if (!probe && is_in(line, "optional"))
+			strings_add(&runs->declined, reported(line, "name"));
+		else if (must_as(t, probe, "kernel.refused"))
+			*(on_return ? &runs->returns : &runs->entries) = probe;
+		else
 			return false;
 	}
 	return true;
@@ -115,7 +142,7 @@ static const struct runs *run_all(struct test *t)
 {
 	const void **known = memo(t, "runs");
 	const struct fixture_module *module = *known ? NULL : test_module(t);
-	struct runs runs = { .plain = module ? run_subjects(t) : NULL };
+	struct runs runs = { .plain = module ? run_subjects(t) : NULL, .declined.pool = t->pool };
 	struct pool *holds = pool_new(t->pool);
 
 	if (!runs.plain || !set_probes(t, module, &runs) ||
@@ -156,7 +183,7 @@ static void compare(struct test *t, const char *what, const struct report_line *
 static void expect_fetched(struct test *t, const struct report_line *line,
 			   const struct raw_sample *hit, const char *name, uint64_t expected)
 {
-	const uint64_t mask = equal(name, "flags") ? arch_x86_64.sets->conditions : UINT64_MAX;
+	const uint64_t mask = equal(name, set->flags) ? arch_host()->sets->conditions : UINT64_MAX;
 	const uint64_t got = field_number(t->pool, hit, name);
 
 	check_as(t, !((got ^ expected) & mask), "kernel.value",
@@ -168,10 +195,11 @@ static void expect_fetched(struct test *t, const struct report_line *line,
 static void check_registers(struct test *t, const struct report_line *line,
 			    const struct raw_sample *hit)
 {
-	for (const char *const *name = registers; *name; name++)
+	for (const char *const *name = set->registers; *name; name++)
 		expect_fetched(t, line, hit, *name, strtoull(reported(line, *name), NULL, 16));
 	expect_fetched(t, line, hit, "top", strtoull(reported(line, "top"), NULL, 16));
-	expect_fetched(t, line, hit, "pc", reported_number(line, "site") + arch_x86_64.kprobe_bias);
+	expect_fetched(t, line, hit, "pc",
+		       reported_number(line, "site") + arch_host()->kprobe_bias);
 }
 
 static void check_hits(struct test *t, const struct runs *runs, const struct report_line *line)
@@ -221,7 +249,7 @@ static void survives(struct test *t)
 	for (size_t i = 0; i < runs->plain->count; i++)
 		if (equal(runs->plain->lines[i].kind, "snippet"))
 			strings_add(&names, reported(&runs->plain->lines[i], "name"));
-	if (!check_snippet_classes(t, names.items, classes))
+	if (!check_snippet_classes(t, names.items, set->classes))
 		return;
 	if (equal(class_name, "optimised") && !need_optimiser(t))
 		return;
@@ -231,6 +259,10 @@ static void survives(struct test *t)
 
 		if (!is_in(plain, class_name) || is_left_out(t, plain))
 			continue;
+		if (list_has(runs->declined.items, reported(plain, "name"))) {
+			compare(t, "a probe that was refused", probed, plain, NULL);
+			continue;
+		}
 		if (is_in(plain, "refused")) {
 			check_as(t,
 				 !kprobe_add(t->pool, t->group, "refused", "p",
@@ -321,24 +353,27 @@ static void neighbours(struct test *t)
 
 static void is_not_written(struct test *t)
 {
-	skip(t, "the instructions are x86-64's", "use tools/guest.sh --arch amd64");
+	skip(t, "this architecture has no such snippets", "use tools/guest.sh --arch amd64");
 }
 
 void generate_cases(struct suite *suite)
 {
-	const bool on_x86 = arch_host() == &arch_x86_64;
-
-	for (const char *const *name = classes; *name; name++) {
+	if (arch_host() == &arch_x86_64)
+		set = &x86_64;
+	else if (arch_host() == &arch_aarch64)
+		set = &aarch64;
+	for (const char *const *name = x86_64.classes; *name; name++) {
+		const bool written = set && list_has(set->classes, *name);
 		const struct test_case c = {
-			.run = on_x86 ? survives : is_not_written,
+			.run = written ? survives : is_not_written,
 			.data = *name,
-			.needs = on_x86 ? NEED_MODULES : 0,
+			.needs = written ? NEED_MODULES : 0,
 			.batch = "module",
 		};
 
 		add_case(suite, c, "%s", *name);
 	}
-	if (on_x86)
+	if (set == &x86_64)
 		add_case(suite,
 			 (struct test_case){
 				 .run = neighbours, .needs = NEED_MODULES, .batch = "module" },
