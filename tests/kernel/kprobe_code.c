@@ -231,6 +231,10 @@ static const struct step kprobe_reload[] = {
 	{ "both", CALLS, .trace = LIST("a: *"), .other_trace = LIST("b: *", "b: *") },
 	{ "1", "events/GROUP/c/enable", .needs = DATA_SYMBOLS },
 	{ "nest 1", CALLS, .trace = LIST("c: * x=-305419896"), .needs = DATA_SYMBOLS },
+	/* The probe on kfix_init() has gone already. */
+	{ .call = unload, .needs = FIXED_GUEST },
+	{ .file = PATCHED, .lacks = "vfs_read *", .needs = FPROBES | FIXED_GUEST },
+	{ .call = load, .trace = LIST("init: *"), .needs = FIXED_GUEST },
 	{},
 };
 

@@ -245,6 +245,9 @@ static const struct step kprobe_forms[] = {
 	{ "p:GROUP/d " MODULE_NAME ":kfix_init", .refused = true },
 	{ "p:GROUP/c " MODULE_NAME ":kfix_no_such_function", .refused = true },
 	{ "p:GROUP/c kfix_forbidden", .refused = true },
+	{ "r:GROUP/f kfix_nest $arg*", .needs = BTF | SAVED_ARGUMENTS },
+	{ "1", "events/GROUP/f/enable", .needs = BTF | SAVED_ARGUMENTS },
+	{ "nest 1", CALLS, .trace = LIST("f: (*) level=1 stay=0"), .needs = BTF | SAVED_ARGUMENTS },
 	{},
 };
 
