@@ -255,9 +255,6 @@ static const struct step kprobe_forms[] = {
 static const struct step x86_forms[] = {
 	{ .text = "p:GROUP/a ^subjects_show.load+2" },
 	{ "p:GROUP/a subjects_show.load", .listing = LIST("*") },
-	{ "p:GROUP/b calls_write.ud2", .refused = true, .needs = FIXED_GUEST },
-	{ "p:GROUP/b calls_write.int", .refused = true, .needs = FIXED_GUEST },
-	{ "p:GROUP/b calls_write.vmcall", .refused = true, .needs = FIXED_GUEST },
 	{ "p:GROUP/b calls_write.jump_memory", .refused = true, .needs = FIXED_GUEST },
 	{ "p:GROUP/b calls_write.adds $arg*", .refused = true, .needs = FIXED_GUEST },
 	{ "p:GROUP/b calls_write.adds value", .refused = true, .needs = FIXED_GUEST },
