@@ -41,14 +41,16 @@ module_param_string(name, chosen, sizeof(chosen), 0600);
 """
 
 
-def options(fragment: Path) -> list[str]:
-    """A paragraph whose heading has "on ARCH...:" is for those architectures only."""
-    found = []
-    for paragraph in fragment.read_text().split("\n\n"):
-        only = re.match(r"#.*[Oo]n ([a-z0-9 ]*):", paragraph)
-        if not only or ARCH in only[1].split():
-            found += paragraph.splitlines()
-    return found
+def options(*fragments: Path) -> list[str]:
+    """Each option's last line. A paragraph headed "on ARCH...:" is for those architectures only."""
+    found = {}
+    for fragment in fragments:
+        for paragraph in fragment.read_text().split("\n\n"):
+            only = re.match(r"#.*[Oo]n ([a-z0-9 ]*):", paragraph)
+            if not only or ARCH in only[1].split():
+                for line in re.finditer(r"^(?:# )?(CONFIG_\w+).*", paragraph, re.MULTILINE):
+                    found[line[1]] = line[0]
+    return list(found.values())
 
 
 def make(linux: Path, obj: Path, *more: Path) -> None:
@@ -57,7 +59,7 @@ def make(linux: Path, obj: Path, *more: Path) -> None:
     settings = [f"O={obj}", f"ARCH={folder}"]
     if machine != platform.machine():
         settings.append(f"CROSS_COMPILE={machine}-linux-gnu-")
-    wanted = [line for fragment in (*FRAGMENTS, *more) for line in options(fragment)]
+    wanted = options(*FRAGMENTS, *more)
     mutation.make(linux, *settings, "tinyconfig")
     (obj / "wanted.config").write_text("".join(f"{line}\n" for line in wanted))
     subprocess.run(["scripts/kconfig/merge_config.sh", "-m", "-Q", "-O", obj, obj / ".config",
