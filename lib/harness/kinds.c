@@ -360,6 +360,7 @@ const struct term finding_tags[] = {
 
 	/* What a hit reports. */
 	{ "frame-twice", "the kernel's chain has one address twice in a row" },
+	{ "last-block-lost", "a stack dump ends at most 64 bytes before the stack does" },
 	{ "spare-bytes", "a sample is longer than its fields" },
 	{ "one-too-many", "an event with a period has one sample more than it should" },
 	{ "first-frame-lost", "the kernel's chain lacks only its first frame" },

@@ -103,7 +103,13 @@ static void write_program(struct program *p, const struct bpf_request *r, int ma
 	emit(p, BPF_LD | BPF_IMM | BPF_DW, 1, BPF_PSEUDO_MAP_VALUE, 0, map);
 	emit(p, 0, 0, 0, 0, 0);
 	emit(p, BPF_STX | BPF_XADD | BPF_DW, 1, 7, 0, 0);
-	emit(p, move, 0, 0, 0, r->result);
+	if (r->result == BY_TURNS) {
+		emit(p, BPF_LDX | word, 0, 1, 0, 0);
+		emit(p, BPF_ALU64 | BPF_RSH, 0, 0, 0, 1);
+		emit(p, BPF_ALU64 | BPF_AND, 0, 0, 0, 1);
+	} else {
+		emit(p, move, 0, 0, 0, r->result);
+	}
 	emit(p, BPF_JMP | BPF_EXIT, 0, 0, 0, 0);
 }
 
@@ -209,6 +215,7 @@ const char *bpf_describe(struct pool *pool, int perf_event)
 					     [BPF_FD_TYPE_URETPROBE] = "uretprobe" };
 	union bpf_attr *attr = pool_alloc(pool, sizeof(*attr));
 	char name[4096] = "";
+	uint64_t semaphore;
 
 	attr->task_fd_query.pid = (uint32_t)getpid();
 	attr->task_fd_query.fd = (uint32_t)perf_event;
@@ -217,6 +224,11 @@ const char *bpf_describe(struct pool *pool, int perf_event)
 	if (syscall(SYS_bpf, BPF_TASK_FD_QUERY, attr, sizeof(*attr)) ||
 	    attr->task_fd_query.fd_type >= ARRAY_SIZE(types))
 		return NULL;
-	return pool_printf(pool, "%s %s+%" PRIu64, types[attr->task_fd_query.fd_type] ?: "other",
-			   name, (uint64_t)attr->task_fd_query.probe_offset);
+	semaphore = attr->task_fd_query.fd_type < BPF_FD_TYPE_UPROBE ?
+			    0 :
+			    attr->task_fd_query.probe_addr;
+	return pool_printf(pool, "%s %s+%" PRIu64 "%s",
+			   types[attr->task_fd_query.fd_type] ?: "other", name,
+			   (uint64_t)attr->task_fd_query.probe_offset,
+			   semaphore ? pool_printf(pool, "(%#" PRIx64 ")", semaphore) : "");
 }

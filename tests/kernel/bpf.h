@@ -15,6 +15,9 @@ enum bpf_way {
 	UPROBE_SESSION = 57,
 };
 
+/* As a result: 1 if the count so far has the bit of value 2, and else 0. */
+#define BY_TURNS (-1)
+
 struct bpf_request {
 	enum bpf_way way;
 	/* For the two kinds of MULTI. */
@@ -44,7 +47,7 @@ bool need_bpf(struct test *t, enum bpf_way way);
  * the kernel gives it its link's cookie, and at a session's return, the cookie from its entry.
  */
 const volatile uint64_t *bpf_attach(struct pool *pool, const struct bpf_request *request);
-/* What the kernel tells of a perf event's probe, as "TYPE NAME+OFFSET"; or NULL. */
+/* What the kernel tells of a perf event's probe, as "TYPE NAME+OFFSET[(SEMAPHORE)]"; or NULL. */
 const char *bpf_describe(struct pool *pool, int perf_event);
 
 #endif

@@ -97,6 +97,17 @@ static void bpf_declining(struct scenario *s)
 	expect_round(s, (struct round){ .probed = A, .hits = { 1 } });
 }
 
+/* The kernel uses its record of a call again, and must forget who wanted the last return. */
+static void bpf_by_turns(struct scenario *s)
+{
+	start_process(s, A);
+	attach_bpf(s, &entry, A, UPROBE_SESSION, BY_TURNS);
+	attach_bpf(s, &returns, A, UPROBE_MULTI, 0);
+	expect_round(s, (struct round){ .probed = A, .hits = { 2, 2 } });
+	expect_round(s, (struct round){ .probed = A, .hits = { 1, 2 } });
+	expect_round(s, (struct round){ .probed = A, .hits = { 2, 2 } });
+}
+
 /* A session gets no return of a call whose entry it has not seen, and a plain link does. */
 static void bpf_late(struct scenario *s)
 {
@@ -138,6 +149,7 @@ const struct lifecycle bpf_lifecycles[] = {
 	{ "events.link", .steps = events_link, .batch = "links" },
 	{ "events.session", .steps = events_session, .batch = "links" },
 	{ "bpf.declining", .steps = bpf_declining, .batch = "links" },
+	{ "bpf.by-turns", .steps = bpf_by_turns, .batch = "links" },
 	{ "bpf.late", .steps = bpf_late, .batch = "links" },
 	{ "bpf.gone-before-return", .steps = bpf_gone_before_return, .batch = "links" },
 	{},

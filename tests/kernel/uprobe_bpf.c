@@ -48,7 +48,7 @@ static bool attach(struct pool *pool, struct bpf_request request, short offset, 
 	return bpf_attach(pool, &request);
 }
 
-/* The batch's event. Its first site is on a program that every architecture has. */
+/* The batch's event. Its first site is on a program that every architecture has, and never runs. */
 static const struct probe *entries(struct test *t, struct sites *sites)
 {
 	struct object *first = private_object(t, "fetched");
@@ -58,6 +58,7 @@ static const struct probe *entries(struct test *t, struct sites *sites)
 	     !add_snippet_sites(t, sites, private_object(t, "instructions"),
 				LIST(places[0].snippet, places[1].snippet, optimised_snippet()))))
 		return NULL;
+	sites->items->semaphore = 0x80;
 	return test_probe(t, "entries", sites, false);
 }
 
@@ -188,15 +189,17 @@ static void description(struct test *t)
 {
 	struct sites sites = { 0 };
 	const struct probe *event = need_bpf(t, ON_PERF_EVENT) ? entries(t, &sites) : NULL;
+	/* Older kernels do not tell it. */
+	const char *semaphore = event && kernel_has(t, FIXED_GUEST) ? "(0x80)" : "*";
 
 	for (int pmu = 0; event && pmu < 2; pmu++) {
 		const struct probe *probe = pmu ? probe_on_pmu(t->pool, sites.items, true) : event;
 		struct pool *pool = pool_new(t->pool);
 		const int fd =
 			probe ? probe_open(pool, probe, (struct perf_event_attr){ 0 }, 0, -1) : -1;
-		const char *expected =
-			pool_printf(pool, "%s %s+%" PRIu64, pmu ? "uretprobe" : "uprobe",
-				    pmu ? sites.items->path : "/proc/*", sites.items->offset);
+		const char *expected = pool_printf(
+			pool, "%s %s+%" PRIu64 "%s", pmu ? "uretprobe" : "uprobe",
+			pmu ? sites.items->path : "/proc/*", sites.items->offset, semaphore);
 
 		if (must(t, fd >= 0 && bpf_attach(pool, &(struct bpf_request){ ON_PERF_EVENT,
 									       .perf_event = fd })))

@@ -18,6 +18,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "bpf.h"
@@ -181,8 +182,10 @@ static const uint8_t *expect_semaphore(const struct file *f, const uint8_t *data
 static void late_semaphore(struct file *f)
 {
 	const int both = PROT_READ | PROT_WRITE;
+	struct file other = *f;
 	const uint8_t *data;
 	struct pool *link;
+	pid_t child;
 
 	/* This link never fires, but keeps the uprobes. */
 	probe_sites(f, SEMAPHORE, getppid());
@@ -193,6 +196,14 @@ static void late_semaphore(struct file *f)
 	link = probe_sites(f, SEMAPHORE, 0);
 	expect_semaphore(f, data, 0, "where it cannot be written");
 	expect_semaphore(f, map(f, NULL, 0, 1, both, MAP_SHARED), 0, "in the file");
+	/* Neither another page, nor another file, nor another process may get what is due to it. */
+	map(f, NULL, 1, 1, both, MAP_PRIVATE);
+	other.fd = pool_fd(f->pool, open("/proc/self/exe", O_RDONLY | O_CLOEXEC));
+	map(&other, NULL, 0, 1, both, MAP_PRIVATE);
+	child = fork();
+	if (!child)
+		_exit(!map(f, NULL, 0, 1, both, MAP_PRIVATE));
+	waitpid(child, NULL, 0);
 	data = expect_semaphore(f, map(f, NULL, 0, 1, both, MAP_PRIVATE), 5, "once it is mapped");
 	pool_free(link);
 	expect_semaphore(f, data, 0, "after the probe");
@@ -326,7 +337,7 @@ static void kernel_pages(struct file *f)
 			 "kernel.accepted", "a page that probes jump to can be moved");
 }
 
-/* A breakpoint in generated code is no uprobe. With protection keys, that code cannot be read. */
+/* A debugger's breakpoint in generated code is no uprobe. */
 static void generated_breakpoint(struct file *f)
 {
 	const int all = PROT_READ | PROT_WRITE | PROT_EXEC;
@@ -336,12 +347,12 @@ static void generated_breakpoint(struct file *f)
 		return;
 	code = map(f, NULL, 0, 2, all, MAP_PRIVATE | MAP_ANONYMOUS) + PAGE;
 	memcpy(code, (const uint8_t[]){ INT3, RET }, 2);
-	mprotect(code, PAGE, PROT_EXEC);
 	probe_sites(f, 0, 0);
 	expect_page(f, map_code(f, 1, 1), 1, true, "code");
 	check_as(f->t, call(code) == SIGTRAP, "kernel.changed", "int3 raises no SIGTRAP");
 }
 
+/* Of the case's pipe. */
 static int ends[2];
 
 static void *read_byte(void *code)
@@ -349,6 +360,32 @@ static void *read_byte(void *code)
 	char byte;
 
 	return ((ssize_t(*)(int, void *, size_t))code)(ends[0], &byte, 1) == 1 ? code : NULL;
+}
+
+/* Other signals have to wait for the end of the step, but not this one. */
+static void killed_in_slot(struct file *f)
+{
+	const double deadline = now() + time_limit(CHILD_SECONDS);
+	uint8_t *code = map_code(f, 0, 4) + READ;
+	const pid_t child = fork();
+	const volatile uint64_t *runs;
+	bool ended;
+
+	/* It takes one byte, and then blocks under the probe for as long as we have the pipe. */
+	if (!child)
+		_exit(close(ends[1]) || read(ends[0], &(char){ 0 }, 1) != 1 || read_byte(code));
+	if (!must(f->t, child > 0 || !error_set(errno, "fork")))
+		return;
+	runs = attach(f, f->pool, (const long[]){ READ + 2, 0 }, 0,
+		      (struct bpf_request){ .pid = child });
+	dprintf(ends[1], " ");
+	while (must_as(f->t, runs, "kernel.refused") && !*runs && now() < deadline)
+		sched_yield();
+	kill(child, SIGKILL);
+	while (!(ended = waitpid(child, NULL, WNOHANG)) && now() < deadline)
+		sched_yield();
+	check_as(f->t, ended, "kernel.changed",
+		 "SIGKILL does not end a task in a probed system call");
 }
 
 /* A page has 31 slots. A thread keeps its own while it blocks, and the others wait for one. */
@@ -362,7 +399,7 @@ static void more_threads_than_slots(struct file *f)
 	void *result;
 
 	/* A thread that is never woken would hold up every teardown on the machine. */
-	if (!need_features(f->t, GUEST) || !must(f->t, !pipe(ends) || !error_set(errno, "pipe")))
+	if (!need_features(f->t, GUEST))
 		return;
 	runs = attach(f, f->pool, (const long[]){ READ + 2, 0 }, 0, (struct bpf_request){ 0 });
 	while (must_as(f->t, runs, "kernel.refused") && started < ARRAY_SIZE(threads) &&
@@ -376,8 +413,6 @@ static void more_threads_than_slots(struct file *f)
 	check_as(f->t, right == ARRAY_SIZE(threads) && *runs == right, "kernel.changed",
 		 "%zu of %zu threads read their byte, or one is hit twice", right,
 		 ARRAY_SIZE(threads));
-	close(ends[0]);
-	close(ends[1]);
 }
 
 static const struct row {
@@ -392,6 +427,7 @@ static const struct row {
 	{ "crowded", crowded },
 	{ "kernel-pages", kernel_pages },
 	{ "generated-breakpoint", generated_breakpoint },
+	{ "killed-in-slot", killed_in_slot },
 	{ "more-threads-than-slots", more_threads_than_slots },
 };
 
@@ -411,6 +447,10 @@ static void run(struct test *t)
 	f.bytes[HLT] = 0xf4;
 	memcpy(f.bytes + READ, (const uint8_t[]){ 0x31, 0xc0, 0x0f, 0x05, 0x90, 0x90, RET }, 7);
 	f.fd = pool_fd(f.pool, open(f.path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0700));
+	if (!must(t, !pipe(ends) || !error_set(errno, "pipe")))
+		return;
+	pool_fd(f.pool, ends[0]);
+	pool_fd(f.pool, ends[1]);
 	if (arch_host() != &arch_x86_64)
 		skip(t, "the code is x86's", "use tools/guest.sh --arch amd64");
 	else if (must(t, write(f.fd, f.bytes, sizeof(f.bytes)) == sizeof(f.bytes) ||

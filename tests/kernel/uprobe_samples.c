@@ -198,8 +198,10 @@ static void stack_dump(struct test *t)
 		return;
 	size = pread(s->tracee->memory, stack, DUMP_SIZE,
 		     (off_t)s->state.registers[s->tracee->set->sp]);
-	if (check_as(t, (ssize_t)dump->size == size, "kernel.value",
-		     "the dump has %zu bytes of a stack of %zd", dump->size, size))
+	check_as(t, (ssize_t)dump->size == size,
+		 (size_t)size - dump->size <= 64 ? "kernel.value last-block-lost" : "kernel.value",
+		 "the dump has %zu bytes of a stack of %zd", dump->size, size);
+	if ((ssize_t)dump->size <= size)
 		check_as(t,
 			 !memcmp(dump->own, stack, dump->own_size) &&
 				 (dump->size == dump->own_size ||
