@@ -203,10 +203,10 @@ static bool add_neighbour(const struct probe_session *s)
 		return false;
 	/* To write the definition is quicker, but a recipe has only calls of perf. */
 	if (!t->reproducing)
-		return must(t, !file_append(UPROBE_EVENTS,
-					    pool_printf(t->pool, "p:%s/a_%s %s:%#" PRIx64 "\n",
-							s->copy->name, other->copy->name,
-							other->copy->path, offset)));
+		return must(t, !tracefs_define(UPROBE_EVENTS,
+					       pool_printf(t->pool, "p:%s/a_%s %s:%#" PRIx64 "\n",
+							   s->copy->name, other->copy->name,
+							   other->copy->path, offset)));
 	request = pool_printf(t->pool, "%s:a_TAG=%#" PRIx64, s->copy->name, offset);
 	return perf_succeeded(t, perf_probe(other, LIST("-a", request)), "perf probe");
 }

@@ -15,7 +15,7 @@ const struct probe *kprobe_add(struct pool *pool, const char *group, const char 
 	const char *line = pool_printf(pool, "%s:%s/%s %s%s\n", type, group, name,
 				       fprobe ? "" : MODULE_NAME ":", place);
 
-	if (!file_append(fprobe ? DYNAMIC_EVENTS : KPROBE_EVENTS, line))
+	if (!tracefs_define(fprobe ? DYNAMIC_EVENTS : KPROBE_EVENTS, line))
 		return probe_find(pool, group, name);
 	error_wrap("the kernel refuses '%s %.200s'", type, place);
 	return NULL;

@@ -46,11 +46,11 @@ static int define_site(struct pool *pool, const char *event, const struct site *
 {
 	if (fd < 0)
 		error_set(errno, "%s", site->path);
-	else if (!file_append(UPROBE_EVENTS,
-			      pool_printf(pool,
-					  "%s /proc/self/fd/%d:0x%" PRIx64 "(0x%" PRIx64 ") %s\n",
-					  event, fd, site->offset, site->semaphore,
-					  site->arguments ?: "")))
+	else if (!tracefs_define(
+			 UPROBE_EVENTS,
+			 pool_printf(pool, "%s /proc/self/fd/%d:0x%" PRIx64 "(0x%" PRIx64 ") %s\n",
+				     event, fd, site->offset, site->semaphore,
+				     site->arguments ?: "")))
 		return 0;
 	return error_wrap("cannot probe %s at 0x%" PRIx64, site->path, site->offset);
 }

@@ -110,7 +110,7 @@ static int append(struct pool *pool, const struct membership *member, const stru
 	if (symlink(share->path, link))
 		return error_set(errno, "cannot make %s", link);
 	if (file_append(member->notes, pool_printf(pool, "%s\n", share->file)) ||
-	    file_append(UPROBE_EVENTS, definitions.data) ||
+	    tracefs_define(UPROBE_EVENTS, definitions.data) ||
 	    file_append(member->notes, pool_printf(pool, "%s\n", share->line.data)))
 		return error_wrap("cannot probe %s", share->path);
 	return 0;

@@ -38,12 +38,31 @@ int tracefs_ready(void)
 	return access(UPROBE_EVENTS, W_OK) ? error_set(errno, UPROBE_EVENTS) : 0;
 }
 
-int tracefs_lock(struct pool *pool, bool deleting)
+int tracefs_lock(struct pool *pool, bool alone)
 {
 	const int fd = pool_fd(pool, open(UPROBE_EVENTS, O_RDONLY | O_CLOEXEC));
 
 	/* Whoever cannot open the file cannot list or delete either. */
-	return fd < 0 ? 0 : lock_take(fd, deleting ? LOCK_EX : LOCK_SH, UPROBE_EVENTS);
+	return fd < 0 ? 0 : lock_take(fd, alone ? LOCK_EX : LOCK_SH, UPROBE_EVENTS);
+}
+
+static int append_in_turn(const char *file, const char *text, bool alone)
+{
+	struct pool *locked = pool_new(NULL);
+	const int ret = tracefs_lock(locked, alone) ?: file_append(file, text);
+
+	pool_free(locked);
+	return ret;
+}
+
+int tracefs_define(const char *file, const char *text)
+{
+	return append_in_turn(file, text, false);
+}
+
+int tracefs_try(const char *file, const char *text)
+{
+	return append_in_turn(file, text, true);
 }
 
 /* Adds to @found. For the holder of a turn. */

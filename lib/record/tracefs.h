@@ -29,7 +29,14 @@ const char *tracefs_claim(struct pool *pool);
  * deleters, of all runs, take turns: this holds a turn until @pool is freed. The functions below
  * take their own, so do not call them meanwhile.
  */
-int tracefs_lock(struct pool *pool, bool deleting);
+int tracefs_lock(struct pool *pool, bool alone);
+/* Appends definitions to one of the event files, in a turn that it shares with readers. */
+int tracefs_define(const char *file, const char *text);
+/*
+ * The same for what the kernel may well refuse, in a turn of its own. Before Linux 6.15, logging a
+ * refusal reads freed memory if another definition is written meanwhile.
+ */
+int tracefs_try(const char *file, const char *text);
 
 /* Chooses among definitions, each a line as the kernel lists it: "p:GROUP/NAME LOCATION ...". */
 typedef bool tracefs_filter(const char *definition, const char *arg);

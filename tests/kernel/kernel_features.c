@@ -17,14 +17,14 @@
 /* A kernel that can probe a module's tracepoints takes any name, since that module may yet come. */
 static bool takes_any_tracepoint(struct test *t)
 {
-	return !file_append(DYNAMIC_EVENTS,
+	return !tracefs_try(DYNAMIC_EVENTS,
 			    pool_printf(t->pool, "t:%s/any kfix_no_such_tracepoint", t->group));
 }
 
 static bool takes_two_tprobes(struct test *t)
 {
 	const char *group = pool_printf(t->pool, "%s_two", t->group);
-	const bool taken = !file_append(
+	const bool taken = !tracefs_try(
 		DYNAMIC_EVENTS,
 		pool_printf(t->pool, "t:%s/a kfix_one\nt:%s/b kfix_one\n", group, group));
 
@@ -34,7 +34,7 @@ static bool takes_two_tprobes(struct test *t)
 
 static bool takes_no_maxactive(struct test *t)
 {
-	return file_append(DYNAMIC_EVENTS,
+	return tracefs_try(DYNAMIC_EVENTS,
 			   pool_printf(t->pool, "f1:%s/few kfix_twin%%return", t->group));
 }
 
@@ -80,12 +80,23 @@ static bool is_guest(struct test *t)
 	return strstr(file_read(t->pool, "/proc/cmdline", NULL) ?: "", "probetest.guest=1");
 }
 
-/* To try for those fixes would be to crash, so here the version decides. */
-static bool is_fixed_guest(struct test *t)
+static bool is_at_least(const char *release)
 {
 	struct utsname kernel;
 
-	return is_guest(t) && !uname(&kernel) && strverscmp(kernel.release, "7.3.8") >= 0;
+	return !uname(&kernel) && strverscmp(kernel.release, release) >= 0;
+}
+
+/* To try for those fixes would be to crash, so here the version decides. */
+static bool is_fixed_guest(struct test *t)
+{
+	return is_guest(t) && is_at_least("7.3.8");
+}
+
+/* To try would be to take the answer from the kernel. */
+static bool promises_ten_instances(struct test *t __attribute__((unused)))
+{
+	return is_at_least("6.2");
 }
 
 static const struct feature {
@@ -134,6 +145,8 @@ static const struct feature {
 	  "boot one without CONFIG_KPROBE_EVENTS_ON_NOTRACE" },
 	{ KPROBE_LIST, NULL, lists_kprobes, "there is no " KPROBES_DEBUGFS,
 	  "mount -t debugfs none /sys/kernel/debug" },
+	{ TEN_INSTANCES, NULL, promises_ten_instances,
+	  "a kretprobe may have one instance for each CPU", "boot Linux 6.2 or later" },
 	{ GUEST, NULL, is_guest, "it would disturb the machine's other probes",
 	  "use tools/guest.sh" },
 	{ FIXED_GUEST, NULL, is_fixed_guest, "it would crash a kernel that lacks a fix",

@@ -38,6 +38,8 @@ enum kernel_feature {
 	NOTRACE_REFUSED = 1 << 20,
 	/* Several tprobes on one tracepoint. */
 	SHARED_TPROBES = 1 << 21,
+	/* A kretprobe has ten instances or more, unless it is given a number. */
+	TEN_INSTANCES = 1 << 22,
 };
 
 bool kernel_has(struct test *t, unsigned int features);

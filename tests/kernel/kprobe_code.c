@@ -178,7 +178,7 @@ static const struct step debugfs_list[] = {
 	{ .file = LISTED, .shows = "* r kfix_one+0x* " MODULE_NAME "*" },
 	{ .file = LISTED, .lacks = "* r kfix_one+0x* [DISABLED]*" },
 	{ .file = KPROBES_DEBUGFS "/blacklist",
-	  .shows = "0x*-0x* kfix_forbidden [" MODULE_NAME "]" },
+	  .shows = "0xFORBIDDEN-0x* kfix_forbidden [" MODULE_NAME "]" },
 	{ .call = addresses_hidden, .needs = FIXED_GUEST },
 	{ .call = unload },
 	{ .file = LISTED, .shows = "* r *[GONE]*" },

@@ -11,6 +11,7 @@
 #include <inttypes.h>
 #include <sched.h>
 
+#include "base/cpus.h"
 #include "kernel_features.h"
 #include "raw_fields.h"
 #include "kprobes.h"
@@ -80,19 +81,18 @@ static void out_of_instances(struct test *t)
 static void every_cpu(struct test *t)
 {
 	struct counted_kprobe c = { 0 };
-	cpu_set_t allowed, one;
+	const struct cpus *cpus = cpus_online(t->pool);
+	/* Room for as many CPUs as a kernel can have. */
+	cpu_set_t allowed[8];
 	int runs = 0;
 
-	if (!test_module(t) || !must(t, !sched_getaffinity(0, sizeof(allowed), &allowed)) ||
+	if (!test_module(t) || !must(t, cpus && !sched_getaffinity(0, sizeof(allowed), allowed)) ||
 	    !counted_define(t, &c, "r4", "kfix_nest") || !counted_enable(t, &c))
 		return;
-	for (int cpu = 0; cpu < CPU_SETSIZE && runs < 4; cpu++) {
-		CPU_ZERO(&one);
-		CPU_SET(cpu, &one);
-		if (CPU_ISSET(cpu, &allowed) && !sched_setaffinity(0, sizeof(one), &one))
+	for (size_t i = 0; i < cpus->count && runs < 4; i++)
+		if (cpus_pin_thread(pthread_self(), cpus->items[i]))
 			runs += must_as(t, !file_append(CALLS, "nest 5"), "kernel.changed");
-	}
-	sched_setaffinity(0, sizeof(allowed), &allowed);
+	sched_setaffinity(0, sizeof(allowed), allowed);
 	expect_kprobe_profile(t, &c, 4 * runs, runs);
 	counted_disable(&c);
 }

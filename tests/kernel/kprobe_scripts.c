@@ -39,14 +39,14 @@ static void run_script(struct test *t)
 
 	if (!inner || !need_features(t, type->needs) || !need_features(t, v->script->needs))
 		return;
-	take_steps(
-		t, *type->letter == 'p' ? KPROBE_EVENTS : DYNAMIC_EVENTS, v->script->steps,
-		LIST("TYPE", type->letter, "INNER", inner, "FIRST",
-		     pool_printf(t->pool, "%skfix_one%s", type->before, type->after), "SECOND",
-		     pool_printf(t->pool, "%skfix_two%s", type->before, type->after), "ADDRESS",
-		     pool_printf(t->pool, "%#" PRIx64, function_address(module, "kfix_two")),
-		     "FORBIDDEN",
-		     pool_printf(t->pool, "%" PRIx64, function_address(module, "kfix_forbidden"))));
+	take_steps(t, *type->letter == 'p' ? KPROBE_EVENTS : DYNAMIC_EVENTS, v->script->steps,
+		   LIST("TYPE", type->letter, "INNER", inner, "FIRST",
+			pool_printf(t->pool, "%skfix_one%s", type->before, type->after), "SECOND",
+			pool_printf(t->pool, "%skfix_two%s", type->before, type->after), "ADDRESS",
+			pool_printf(t->pool, "%#" PRIx64, function_address(module, "kfix_two")),
+			"FORBIDDEN",
+			pool_printf(t->pool, "%016" PRIx64,
+				    function_address(module, "kfix_forbidden"))));
 	/* A case that has failed may have left these so. */
 	file_append(CALLS, "leave");
 	if (v->script->needs & GUEST)

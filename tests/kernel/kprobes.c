@@ -74,7 +74,7 @@ const struct probe *define_event(struct test *t, const char *type, const char *n
 	const char *line = pool_printf(t->pool, "%s:%s/%s %s", type, t->group, name, place);
 	const struct probe *probe = NULL;
 
-	if (file_append(strchr("pr", *type) ? KPROBE_EVENTS : DYNAMIC_EVENTS, line))
+	if (tracefs_define(strchr("pr", *type) ? KPROBE_EVENTS : DYNAMIC_EVENTS, line))
 		error_wrap("the kernel refuses '%s %.200s'", type, place);
 	else
 		probe = probe_find(t->pool, t->group, name);

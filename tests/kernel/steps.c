@@ -28,7 +28,7 @@ const char *logged_refusal(struct test *t, const char *file, const char *line)
 	const char *command = pool_printf(t->pool, COMMAND_LABEL "%.200s", line);
 
 	/* The log keeps the last eight entries of the whole machine. */
-	for (int tries = 0; tries < 20 && file_append(file, line); tries++) {
+	for (int tries = 0; tries < 20 && tracefs_try(file, line); tries++) {
 		const char *log = file_read(t->pool, TRACEFS "/error_log", NULL) ?: "",
 			   *found = NULL;
 
@@ -117,7 +117,9 @@ static bool write_text(struct script *s, const char *path, const struct step *st
 	const bool must_fail = caret || step->refused;
 	const struct strings *before =
 		must_fail ? s->listed ?: tracefs_list(s->t->pool, s->group) : NULL;
-	const bool refused = file_append(path, line);
+	const bool refused = !ends_with(path, "_events") ? file_append(path, line) :
+			     must_fail			 ? tracefs_try(path, line) :
+							   tracefs_define(path, line);
 
 	s->when = pool_printf(s->t->pool, "after '%.100s'%s%s", step->text,
 			      step->file ? " to " : "", step->file ?: "");

@@ -36,6 +36,13 @@ const struct trace_instance *test_instance(struct test *t, int number)
 	if (!must(t, !mkdir(path, 0700) || !error_set(errno, "cannot make %s", path)))
 		return NULL;
 	pool_defer(t->pool, remove_instance, path);
+	/* It starts with the machine's options. Old kernels lack some of these. */
+	for (const char *const *option =
+		     LIST("nostacktrace", "nouserstacktrace", "nofields", "noraw", "nohex", "nobin",
+			  "nolatency-format", "nosym-offset", "nosym-addr", "context-info",
+			  "function-trace");
+	     *option; option++)
+		file_append(pool_printf(t->pool, "%s/trace_options", path), *option);
 	return *known = pool_copy(t->pool, &instance, sizeof(instance));
 }
 

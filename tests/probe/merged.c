@@ -115,7 +115,7 @@ static int define_events(struct pool *pool, struct merge *merge)
 		add_once(&merge->events, merge->members[i].samples.event);
 		add_once(&merge->argv, merge->members[i].probe->s->copy->path);
 	}
-	return file_append(UPROBE_EVENTS, text_string(&sites));
+	return tracefs_define(UPROBE_EVENTS, text_string(&sites));
 }
 
 static const struct observation *observe_merged(struct test *t, const struct merge *merge)
