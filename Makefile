@@ -100,13 +100,9 @@ endef
 copy = $(Q)$(claim) && cp $< $@
 
 $(foreach test,$(TESTS:.c=),$(eval $(OUT)/tests/$(notdir $(test)): $(OUT)/obj/$(test).o))
-# The runner reads a program's cases from cases/, which saves it a process. If they cannot be listed
-# here, as in a cross build, it asks the program.
-$(OUT)/tests/%: $(OUT)/obj/libhelpers.a $(LIBRARY) $(OUT)/fixtures/builds
+$(OUT)/tests/%: $(OUT)/obj/libhelpers.a $(LIBRARY)
+	@rm -f $(OUT)/cases/$*
 	$(link)
-	@$(OWN) claim cases/$*
-	$(Q)[ $(MACHINE) = $(HOST_MACHINE) ] && $@ --list-batches >$(OUT)/cases/$* 2>/dev/null || \
-		: >$(OUT)/cases/$*
 
 $(foreach tool,$(TOOLS),$(eval $(OUT)/tools/$(tool): \
 	$(patsubst %.c,$(OUT)/obj/%.o,$(sort $(wildcard tools/$(tool)/*.c)))))
@@ -138,6 +134,14 @@ clean:
 	$(Q)$(OWN) clean $(TAKEN)
 
 include $(filter-out $(MAKEFILE_LIST),$(sort $(wildcard mk/*.mk)))
+
+# The runner reads a program's cases from here, which saves it a process. If they cannot be listed,
+# as in a cross build, the file is empty, and it asks the program.
+all: $(PROGRAMS:%=$(OUT)/cases/%)
+$(OUT)/cases/%: $(OUT)/tests/% $(FIXTURE_ROWS:%=$(OUT)/obj/fixtures/%/.done)
+	@$(claim)
+	$(Q)list=$$([ $(MACHINE) = $(HOST_MACHINE) ] && $< --list-batches 2>/dev/null) && \
+		printf '%s\n' "$$list" >$@ || : >$@
 
 # These are groups and needs of tools/packages.
 setup:

@@ -266,9 +266,13 @@ static void compare_line(const struct function_lines *f, unsigned int line, bool
 /* See docs/workarounds.md. */
 static bool takes_ranges(const struct function_lines *f)
 {
-	const struct outcome *outcome =
-		list_once(f, "ranges", pool_printf(f->t->pool, "%s:0", f->name));
+	const void **taken = memo(f->t, "ranges");
+	const struct outcome *outcome;
 
+	if (*taken)
+		return true;
+	outcome = perf_probe_unchecked(f->s, LIST("-L", pool_printf(f->t->pool, "%s:0", f->name)));
+	*taken = outcome && !outcome->status ? outcome : NULL;
 	return !outcome || outcome->status <= 0;
 }
 

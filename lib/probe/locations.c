@@ -166,6 +166,16 @@ struct answers {
 	const struct definitions *defined;
 };
 
+/* Which point a further definition is due to, only the checks' own calls can tell. */
+static bool has_no_others(struct pool *pool, const struct definitions *defined, size_t count)
+{
+	size_t lines = split(pool, defined->outcome->out, "\n").count;
+
+	while (count--)
+		lines -= defined[count].count;
+	return !lines;
+}
+
 static const struct answers *answers_for(const struct probe_session *s, const char *const *points)
 {
 	struct answers all = { .points.pool = s->t->pool };
@@ -181,7 +191,8 @@ static const struct answers *answers_for(const struct probe_session *s, const ch
 		all.defined = perf_define_once(pool, &s->perf, s->options.items, all.points.items,
 					       all.points.count);
 	if (all.defined &&
-	    (all.defined->outcome->status || perf_defect(all.defined->outcome, "perf")))
+	    (all.defined->outcome->status || perf_defect(all.defined->outcome, "perf") ||
+	     !has_no_others(pool, all.defined, all.points.count)))
 		all.defined = NULL;
 	return pool_copy(pool, &all, sizeof(all));
 }
@@ -234,9 +245,7 @@ static void check_asked(const struct probe_session *s, const struct asked *asked
 	note_definitions(s, defined, asked->count);
 	for (size_t i = 0; i < asked->count; i++)
 		check_definitions(s, asked->points[i], &defined[i]);
-	if (defined == ahead)
-		check_all_asked_for(s, s->ahead->defined, s->ahead->points.count);
-	else
+	if (defined != ahead)
 		check_all_asked_for(s, defined, asked->count);
 }
 

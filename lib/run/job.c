@@ -232,28 +232,28 @@ void job_end(struct job *job, const char *why)
 
 bool jobs_tend(struct job *jobs, size_t count)
 {
-	struct pollfd fds[2 * count];
+	struct pollfd fds[count][2];
+	struct job *running[count];
 	double deadline = now() + 1;
-	bool any = false;
+	size_t nr_running = 0;
 
-	for (size_t i = 0; i < count; i++) {
-		const bool runs = job_runs(&jobs[i]);
-
-		fds[2 * i] = (struct pollfd){ runs ? jobs[i].messages : -1, POLLIN, 0 };
-		fds[2 * i + 1] = (struct pollfd){ runs ? jobs[i].exited : -1, POLLIN, 0 };
-		if (runs)
-			deadline = MIN(deadline, jobs[i].deadline);
-		any |= runs;
+	for (struct job *job = jobs; job < jobs + count; job++) {
+		if (!job_runs(job))
+			continue;
+		fds[nr_running][0] = (struct pollfd){ job->messages, POLLIN, 0 };
+		fds[nr_running][1] = (struct pollfd){ job->exited, POLLIN, 0 };
+		running[nr_running++] = job;
+		deadline = MIN(deadline, job->deadline);
 	}
-	if (!any || poll(fds, 2 * count, milliseconds_until(deadline)) < 0)
-		return any;
-	for (size_t i = 0; i < count; i++) {
-		if (fds[2 * i].revents)
-			job_read(&jobs[i]);
-		if (fds[2 * i + 1].revents)
-			job_end(&jobs[i], NULL);
-		else if (job_runs(&jobs[i]) && now() > jobs[i].deadline)
-			job_end(&jobs[i], "the case timed out");
+	if (!nr_running || poll(*fds, 2 * nr_running, milliseconds_until(deadline)) < 0)
+		return nr_running;
+	for (size_t i = 0; i < nr_running; i++) {
+		if (fds[i][0].revents)
+			job_read(running[i]);
+		if (fds[i][1].revents)
+			job_end(running[i], NULL);
+		else if (!running[i]->paused && now() > running[i]->deadline)
+			job_end(running[i], "the case timed out");
 	}
 	return true;
 }

@@ -1,18 +1,35 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "run/schedule.h"
 
-/* Each takes a process and two descriptors. */
-#define MAX_PAUSED 96
+#include <stdint.h>
+#include <sys/param.h>
+#include <sys/resource.h>
+
+/* With eight jobs, all the batches that share events can pause at once. */
+#define PAUSED_FOR_EACH_JOB 12
+/* A job takes two descriptors, and processes for perf and its children. The rest is to spare. */
+#define ROOM_FOR_A_JOB 8
 
 /* What the jobs are doing. */
 struct load {
 	size_t running, without_probes, paused;
+	/* Some worker is likely to pause soon. */
+	bool arriving;
 	struct job *free, *ready;
 };
 
+static size_t room_by(int resource)
+{
+	struct rlimit limit;
+
+	return getrlimit(resource, &limit) ? 0 : MIN(limit.rlim_cur / ROOM_FOR_A_JOB, SIZE_MAX);
+}
+
 struct schedule schedule_new(struct pool *pool, struct workplace *place, size_t at_once)
 {
-	const size_t count = at_once == 1 ? 1 : at_once + MAX_PAUSED;
+	const size_t wanted = at_once == 1 ? 1 : at_once * (1 + PAUSED_FOR_EACH_JOB);
+	const size_t room = MIN(room_by(RLIMIT_NOFILE), room_by(RLIMIT_NPROC));
+	const size_t count = MAX(at_once, MIN(wanted, room));
 
 	return (struct schedule){ place, pool_alloc(pool, count * sizeof(struct job)), count,
 				  at_once };
@@ -32,6 +49,8 @@ static struct load load_of(const struct schedule *schedule)
 		} else {
 			load.running++;
 			load.without_probes += job_case(job)->probing == NO_PROBES;
+			load.arriving |= job->cases[0]->probing == SHARED_PROBES && !job->current &&
+					 !job->paused_at;
 		}
 	}
 	return load;
@@ -48,17 +67,20 @@ static struct planned *first_waiting(const struct plan *plan, enum probing probi
 static struct planned *next_case(const struct schedule *schedule, const struct load *load)
 {
 	const struct plan *plan = schedule->place->plan;
-	struct planned *sharing = first_waiting(plan, SHARED_PROBES);
-	struct planned *with = first_waiting(plan, OWN_PROBES);
-	struct planned *without = first_waiting(plan, NO_PROBES);
+	struct planned *first = plan->cases, *sharing, *with, *without;
 
-	if (schedule->at_once == 1) {
-		for (struct planned *c = plan->cases; c < plan->cases + plan->count; c++)
-			if (c->stage == WAITING)
-				return c;
-	}
-	if (sharing || load->paused)
+	while (first < plan->cases + plan->count && first->stage == DONE)
+		first++;
+	/* No result is printed before that one's. */
+	if (first < plan->cases + plan->count && first->stage == WAITING)
+		return first;
+	sharing = first_waiting(plan, SHARED_PROBES);
+	with = first_waiting(plan, OWN_PROBES);
+	without = first_waiting(plan, NO_PROBES);
+	if (sharing)
 		return sharing;
+	if (load->paused)
+		return load->arriving ? without : NULL;
 	return without && (!with || 4 * load->without_probes < schedule->at_once) ? without : with;
 }
 
@@ -71,7 +93,7 @@ void schedule_fill(const struct schedule *schedule, bool may_start)
 			job_resume(load.ready);
 		else if (next)
 			job_start(load.free, schedule->place, next);
-		else if (!load.paused)
+		else if (!load.paused || load.arriving)
 			return;
 		else
 			for (size_t i = 0; i < schedule->count; i++)

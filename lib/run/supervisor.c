@@ -72,7 +72,12 @@ static int run(struct pool *pool, struct plan *plan, struct rules *rules)
 		perf_features_ask(pool, perf_new(pool, place.scratch), !plan_needs_perf(plan));
 	report_start(report, place.scratch, perf_features_read(pool, place.perf_answers));
 	run_plan(pool, &place, report);
-	return report_end(report, interrupted() ? "the run was interrupted" : NULL);
+	if (interrupted())
+		return report_end(report, "the run was interrupted");
+	/* A shared event is no batch's to answer for. */
+	if (place.prefix && tracefs_delete(place.prefix))
+		return report_end(report, pool_printf(pool, "cleaning up: %s", error_text()));
+	return report_end(report, NULL);
 }
 
 int supervise(struct plan *plan, const struct options *options)

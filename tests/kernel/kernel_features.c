@@ -188,9 +188,9 @@ bool need_features(struct test *t, unsigned int features)
 int optimised_nop_size(void)
 {
 	/* Outside its trampoline, the system call fails. libbpf tells the two nops apart by how. */
-	if (arch_host() != &arch_x86_64 || (syscall(SYSCALL_UPROBE) && errno == ENOSYS))
+	if (arch_host() != &arch_x86_64 || !syscall(SYSCALL_UPROBE))
 		return 0;
-	return errno == EPROTO ? 10 : 5;
+	return errno == EPROTO ? 10 : errno == ENXIO ? 5 : 0;
 }
 
 int optimised_nop(struct test *t)

@@ -143,6 +143,11 @@ static bool try_write(struct test *t, const struct write *place, const struct su
 	return true;
 }
 
+static void skip_writes(struct test *t)
+{
+	skip(t, "the kernel lets no program write to registers", "use tools/guest.sh --kernel 7.3");
+}
+
 static void writes(struct test *t)
 {
 	const struct write *place = t->data;
@@ -159,8 +164,7 @@ static void writes(struct test *t)
 		if (try_write(t, place, &s, *offset))
 			continue;
 		if (offset == offsets && error_number() == EACCES)
-			skip(t, "the kernel lets no program write to registers",
-			     "boot Linux 6.18 or later");
+			skip_writes(t);
 		else
 			must_as(t, false, "kernel.refused");
 		return;
@@ -174,8 +178,12 @@ static void forbidden_writes(struct test *t)
 	struct bpf_request target;
 	struct subject s;
 
-	if (!prepare(t, &places[0], &s))
+	if (!prepare(t, &places[0], &s) || !find_target(t, pool, &s, &target))
 		return;
+	if (!attach(pool, target, DI, 0)) {
+		skip_writes(t);
+		return;
+	}
 	for (const short *offset = (const short[]){ ORIG_AX, CS, FLAGS, SS, 0 }; *offset; offset++)
 		if (find_target(t, pool, &s, &target))
 			check_as(t, !attach(pool, target, *offset, 0),

@@ -137,7 +137,7 @@ static const struct chain_samples *run(struct test *t, struct object *program,
 	child = child_start(
 		t->pool,
 		&(struct command){ .argv = LIST(program->path, row->crowded ? "crowded" : NULL),
-				   .seconds = 2 });
+				   .seconds = row->crowded ? 2 : 0 });
 	for (int on_return = 0; on_return <= row->pending; on_return++) {
 		const struct probe *probe =
 			probe_labels(t, on_return ? returning : entries, on_return);

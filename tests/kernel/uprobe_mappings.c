@@ -202,7 +202,7 @@ static void late_semaphore(struct file *f)
 	map(&other, NULL, 0, 1, both, MAP_PRIVATE);
 	child = fork();
 	if (!child)
-		_exit(!map(f, NULL, 0, 1, both, MAP_PRIVATE));
+		_exit(munmap(map(f, NULL, 0, 1, both, MAP_PRIVATE), PAGE));
 	waitpid(child, NULL, 0);
 	data = expect_semaphore(f, map(f, NULL, 0, 1, both, MAP_PRIVATE), 5, "once it is mapped");
 	pool_free(link);
@@ -369,7 +369,7 @@ static void killed_in_slot(struct file *f)
 	uint8_t *code = map_code(f, 0, 4) + READ;
 	const pid_t child = fork();
 	const volatile uint64_t *runs;
-	bool ended;
+	int status = 0;
 
 	/* It takes one byte, and then blocks under the probe for as long as we have the pipe. */
 	if (!child)
@@ -382,9 +382,9 @@ static void killed_in_slot(struct file *f)
 	while (must_as(f->t, runs, "kernel.refused") && !*runs && now() < deadline)
 		sched_yield();
 	kill(child, SIGKILL);
-	while (!(ended = waitpid(child, NULL, WNOHANG)) && now() < deadline)
+	while (!waitpid(child, &status, WNOHANG) && now() < deadline)
 		sched_yield();
-	check_as(f->t, ended, "kernel.changed",
+	check_as(f->t, WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL, "kernel.changed",
 		 "SIGKILL does not end a task in a probed system call");
 }
 

@@ -34,7 +34,8 @@ static const struct step forms[] = {
 	{ "p:GROUP/ LINK:0x40", .listing = LIST("p:GROUP/p_lib_0x40 LINK:0x0000000000000040"),
 	  .needs = DEFAULT_NAMES },
 	{ "-:GROUP/p_lib_0x40", .listing = NOTHING, .needs = DEFAULT_NAMES },
-	{ "p:GROUP/a FILE:0x40%return", .listing = LIST("r:GROUP/a FILE:0x0000000000000040") },
+	{ "p:GROUP/a FILE:0x40%return", .listing = LIST("r:GROUP/a FILE:0x0000000000000040"),
+	  .needs = DEFAULT_NAMES },
 	{ "p:GROUP/ FILE:0x48(0x82)", .listing = LIST("*", "p:GROUP/p_*_0x48 *"),
 	  .needs = DEFAULT_NAMES },
 	{ "-:GROUP/ FILE:0x0000000000000048", .refused = true, .needs = DEFAULT_NAMES },
@@ -77,7 +78,7 @@ static const struct step deletion[] = {
 						 "p:GROUP/a FILE:0x0000000000000080") },
 	{ "-:probetest_none/ab", .refused = true },
 	{ "-:GROUP/a", .listing = LIST("p:GROUP/ab FILE:0x0000000000000080") },
-	{ "-:GROUP/", .listing = NOTHING },
+	{ "-:GROUP/", .listing = NOTHING, .needs = DEFAULT_NAMES },
 	{},
 };
 
@@ -103,7 +104,7 @@ static const struct step refusals[] = {
 	{ .text = "p:GROUP/b FILE:0xa0(0x82^" },
 	{ .text = "p:GROUP/b FILE:0xa0(^q)" },
 	{ .text = "p:GROUP/b FILE:0xa0(0x82)^q" },
-	{ .text = "p:GROUP/b FILE:0xa0^%leave" },
+	{ "p:GROUP/b FILE:0xa0^%leave", .needs = DEFAULT_NAMES },
 	{ .text = "p:GROUP/b FILE:0xa0 ^@+q" },
 	{ .text = "p:GROUP/b FILE:0xa0 $stack:^symbol", .needs = FIXED_GUEST },
 	{ .text = "p:GROUP/b FILE:0xa0 ^$current" },

@@ -17,11 +17,25 @@ static const char with_symbols[] =
 static const char one_of_each[] = "gcc-O0 gcc-O2 gcc-O2-gold-nopie clang-O2-fp-dwarf4 user";
 
 extern const struct test_case cases[];
-static const struct probe_session *place(struct test *t);
 
 static void placed(struct test *t)
 {
-	expect_locations_in(place(t), t->data);
+	expect_locations(t, "place", t->data);
+}
+
+/* The same, but the rows that most builds have share a call of perf. */
+static void placed_together(struct test *t)
+{
+	struct probe_session *s = probe_fixture(t, "place");
+	struct strings all = { .pool = t->pool };
+
+	for (const struct test_case *row = cases; row->name; row++)
+		if (row->run == placed_together)
+			strings_extend(&all, row->data);
+	/* With only symbols, perf would refuse some. */
+	if (!starts_with(t->build->name, "split-") && !equal(t->build->layout, "minidebug"))
+		ask_ahead(s, all.items);
+	expect_locations_in(s, t->data);
 }
 
 /* perf refuses each point of the row, but accepts "plain" unless the file is stripped. */
@@ -38,52 +52,24 @@ static void from_elsewhere(struct test *t)
 }
 
 /* Each as FUNC:LINE and as FILE:LINE. */
-static const char *const *both_ways(struct test *t, const char *const *points)
+static void lines(struct test *t)
 {
 	const struct probe_session *full = probe_fixture(t, "place.full");
 	struct strings both = { .pool = t->pool };
 
-	for (; *points; points++)
-		strings_extend(&both, LIST(*points, as_file_line(full, *points)));
-	return both.items;
-}
-
-static void lines(struct test *t)
-{
-	expect_locations_in(place(t), both_ways(t, t->data));
+	for (const char *const *point = t->data; *point; point++)
+		strings_extend(&both, LIST(*point, as_file_line(full, *point)));
+	expect_locations(t, "place", both.items);
 }
 
 /* The offsets of some lines, which are sure to be those of instructions. */
-static const char *const *some_offsets(struct test *t)
-{
-	const struct probe_session *full = probe_fixture(t, "place.full");
-	struct strings all = { .pool = t->pool };
-
-	strings_extend(&all,
-		       LIST("plain+0", as_offset(full, "walk:7"), as_offset(full, "sometimes:4")));
-	return all.items;
-}
-
 static void offsets(struct test *t)
 {
-	expect_locations_in(place(t), some_offsets(t));
-}
+	const struct probe_session *full = probe_fixture(t, "place.full");
 
-/* In a build that has all the rows for with_dwarf and with_symbols, they share a call of perf. */
-static const struct probe_session *place(struct test *t)
-{
-	struct probe_session *s = probe_fixture(t, "place");
-	struct strings all = { .pool = t->pool };
-
-	if (starts_with(t->build->name, "split-") || equal(t->build->layout, "minidebug"))
-		return s;
-	for (const struct test_case *row = cases; row->name; row++)
-		if (row->builds == with_dwarf || row->builds == with_symbols)
-			strings_extend(&all, row->run == lines	 ? both_ways(t, row->data) :
-					     row->run == offsets ? some_offsets(t) :
-								   row->data);
-	ask_ahead(s, all.items);
-	return s;
+	expect_locations(
+		t, "place",
+		LIST("plain+0", as_offset(full, "walk:7"), as_offset(full, "sometimes:4")));
 }
 
 /* The first byte after the function is refused, and so is one far beyond. */
@@ -121,16 +107,16 @@ static void patterns(struct test *t)
 }
 
 const struct test_case cases[] = {
-	{ "functions", placed, LIST("plain", "twin", "hotcold", "rare"), .needs = NEED_PERF_DWARF,
-	  .builds = with_symbols },
-	{ "copies", placed, LIST("inlined", "both", "cloned", "split"), .needs = NEED_PERF_DWARF,
-	  .builds = with_dwarf },
-	{ "files", placed, LIST("twin@place.c", "twin@src/place_other.c"), .needs = NEED_PERF_DWARF,
-	  .builds = with_dwarf },
+	{ "functions", placed_together, LIST("plain", "twin", "hotcold", "rare"),
+	  .needs = NEED_PERF_DWARF, .builds = with_symbols },
+	{ "copies", placed_together, LIST("inlined", "both", "cloned", "split"),
+	  .needs = NEED_PERF_DWARF, .builds = with_dwarf },
+	{ "files", placed_together, LIST("twin@place.c", "twin@src/place_other.c"),
+	  .needs = NEED_PERF_DWARF, .builds = with_dwarf },
 	{ "lines", lines, LIST("walk:7", "inlined:3", "twin@place.c:3"), .needs = NEED_PERF_DWARF,
 	  .builds = with_dwarf },
 	{ "offsets", offsets, .needs = NEED_PERF_DWARF, .builds = with_dwarf },
-	{ "returns", placed, LIST("plain%return", "both%return", "hotcold%return"),
+	{ "returns", placed_together, LIST("plain%return", "both%return", "hotcold%return"),
 	  .needs = NEED_PERF_DWARF, .builds = with_symbols },
 	{ "clone-returns", placed, LIST("twin%return", "cloned%return", "twin@place.c%return"),
 	  .needs = NEED_PERF_DWARF, .builds = one_of_each },

@@ -87,7 +87,7 @@ printed_instead() {
 		[ "\$1" != probe ] || echo call >>"$TMP/calls"
 		exec "\$real" "\$@"
 	END
-	run -0 "$BUILD/tests/placement" --strict --no-skip placement.gcc-O0-nopie-dwarf4
+	run -0 "$BUILD/tests/placement" --strict --no-skip placement.gcc-O0-nopie-dwarf4.{functions,copies,files,returns}
 	[ "$(cat "$TMP/calls")" = call ]
 	asked_instead 's/=both$/=plain/'
 	run -1 "$BUILD/tests/placement" placement.gcc-O0-nopie-dwarf4
@@ -96,9 +96,18 @@ printed_instead() {
 }
 
 @test "an answer that is wrong only beside the points of other rows is a failure" {
-	asked_instead 's/^\(at[1-9][0-9]\)=walk:7$/\1=walk:8/'
-	run -1 "$BUILD/tests/placement" placement.gcc-O0.lines
-	has_line 'walk:7: misplaced'
+	asked_instead 's/^\(at[4-9]\)=both$/\1=plain/'
+	run -1 "$BUILD/tests/placement" placement.gcc-O0.copies
+	has_line 'both: '
+}
+
+@test "a further definition in the shared call fails only the row that it is due to" {
+	stub_perf <<-'END'
+		"$real" "$@" || exit
+		case "$*" in *=rare*) echo 'p:probe_place/stray /bin/true:0x10' ;; esac
+	END
+	run -1 "$BUILD/tests/placement" placement.gcc-O0.{functions,copies,files}
+	[ "$(awk '/^not ok / { print $4 }' <<<"$output")" = placement.gcc-O0.functions ]
 }
 
 @test "an argument without a name may get the kernel's, but no other" {

@@ -7,6 +7,19 @@ source "$BATS_TEST_DIRNAME/common.bash"
 
 FEW=('inet_pton.*.fp.named' 'kernel.tracefs.entry' 'backtrace.gcc-O0.native.fp.*')
 
+@test "batches that share an event give their verdicts with few descriptors too" {
+	need_uprobes
+	run -0 timeout 60 sh -c 'ulimit -n 64 && exec "$@"' - "$RUN" -j 4 'backtrace.*.native.fp.leaf'
+}
+
+@test "builds share one event" {
+	need_uprobes
+	run -0 "$RUN" -v -j 2 backtrace.gcc-{O0,O2,O2-fp}.native.dwarf.leaf
+	event=$(grep -o 'recorded: probetest_[0-9a-f]*_0:[a-z0-9]*' <<<"$output" | sort -u)
+	[ "${event##*:}" = sites1 ]
+	[ "$(wc -l <<<"$event")" = 1 ]
+}
+
 @test "the lists of cases that make has written are what the programs say" {
 	while read -r program; do
 		"$BUILD/tests/$program" --list-batches | cmp - "$BUILD/cases/$program"
