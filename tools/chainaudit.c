@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Compares perf's backtraces of any program with the true ones. docs/chainaudit.md is the manual.
+/*
+ * Compares perf's backtraces of any program with the true ones. docs/chainaudit.md is the manual.
  */
 #include <getopt.h>
 #include <string.h>

@@ -57,7 +57,8 @@ void child_release(struct child *child);
 /* Lets it run and waits for it. NULL only if it could not be run. */
 const struct outcome *child_finish(struct child *child);
 
-/* child_spawn() and child_finish(). Threads may call it at the same time, each with its own pool.
+/*
+ * child_spawn() and child_finish(). Threads may call it at the same time, each with its own pool.
  */
 const struct outcome *child_run(struct pool *pool, const struct command *command);
 /* 0 if it exited with status 0; otherwise an error that says how @who ended and what it said. */

@@ -15,7 +15,8 @@ bool interrupted(void);
 /* Dies of the signal that came, if one did. */
 void interrupts_resume(void);
 
-/* Set by a program that passes SIGTERM on to its command: a pending one then stops no other child.
+/*
+ * Set by a program that passes SIGTERM on to its command: a pending one then stops no other child.
  */
 extern bool interrupts_forwarded;
 

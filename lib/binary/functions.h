@@ -47,7 +47,8 @@ struct functions {
 	size_t count;
 	/* The name is in neither the symbols nor the DWARF, but a demangler makes it of theirs. */
 	bool demangled;
-	/* The compiler has made versions of it for several processors. They are among the @items.
+	/*
+	 * The compiler has made versions of it for several processors. They are among the @items.
 	 */
 	bool versioned;
 };

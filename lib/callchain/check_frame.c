@@ -205,7 +205,8 @@ void check_frame(struct chain_findings *f, struct diff_row *row)
 	const struct expected_frame *expected = row->expected;
 	const struct frame *right = &expected->frame, *seen = row->seen;
 	const int lag = seen->has_address ? address_lag(expected, seen) : 0;
-	/* perf trace prints neither addresses nor offsets, but for an address in place of a name.
+	/*
+	 * perf trace prints neither addresses nor offsets, but for an address in place of a name.
 	 */
 	const bool terse = f->route->source == TRACE;
 

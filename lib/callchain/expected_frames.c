@@ -131,7 +131,8 @@ static void add_level(struct test *t, struct pool *pool, const struct route *rou
 		frame.off_by_one = frame_off_by_one(pool, *pc, &frame.off_by_one);
 	for (size_t i = expected->expect.no_inline ? chain.count - 1 : 0; i < chain.count; i++) {
 		frame.frame = chain.frames[i];
-		/* It then stands for the frames that are inlined into it, and has the first's line.
+		/*
+		 * It then stands for the frames that are inlined into it, and has the first's line.
 		 */
 		if (expected->expect.no_inline) {
 			frame.frame.file = chain.frames->file;

@@ -29,7 +29,8 @@ const char *frame_name(const struct chain_findings *f, const struct frame *frame
 bool is_unwound(const struct chain_findings *f, size_t depth);
 /* "signed-return" if the unwinder meets a signed address on its way to @depth; or NULL. */
 const char *signed_tag(const struct chain_findings *f, size_t depth);
-/* The tags of what an unwinder had to get past in the first @depth frames, likeliest cause first.
+/*
+ * The tags of what an unwinder had to get past in the first @depth frames, likeliest cause first.
  */
 const char *unwind_tags(const struct chain_findings *f, size_t depth);
 /* Whether @frame has a name that its file lacks, or is in a file that is not there. */
@@ -43,7 +44,8 @@ void check_frame(struct chain_findings *f, struct diff_row *row);
 void check_inlined(struct chain_findings *f, struct diff_row *row, const struct diff_row *host,
 		   bool beside);
 
-/* Gives a recipe to the finding that @seen is empty, or to the one with @key in the @row of @diff.
+/*
+ * Gives a recipe to the finding that @seen is empty, or to the one with @key in the @row of @diff.
  */
 void reproduce_frameless(struct test *t, const struct route *route, const struct chain *seen,
 			 const struct expected_frames *frames);

@@ -120,7 +120,8 @@ static bool have_own_debug_files(struct test *t, unsigned int needs)
 	if (*bound)
 		return true;
 	if (!has_debug_files(t, own)) {
-		/* With nothing to show, it is only perf that the machine's debug files would sway.
+		/*
+		 * With nothing to show, it is only perf that the machine's debug files would sway.
 		 */
 		if (isolate_mounts() && !(needs & NEED_PERF && has_debug_files(t, DEBUG_ROOT)))
 			return true;

@@ -17,7 +17,8 @@ enum need {
 	NEED_OWN_DEBUG_FILES = 1 << 4,
 	/* Root, kprobes, modules and --load-modules. */
 	NEED_MODULES = 1 << 5,
-	/* A perf that was built with DWARF for perf probe, an unwinder, libtraceevent, perf trace.
+	/*
+	 * A perf that was built with DWARF for perf probe, an unwinder, libtraceevent, perf trace.
 	 */
 	NEED_PERF_DWARF = 1 << 6 | NEED_PERF,
 	NEED_PERF_UNWIND = 1 << 7 | NEED_PERF,

@@ -30,10 +30,9 @@ const struct probe *test_probe(struct test *t, const char *name, const struct si
 const struct probe *test_probe_function(struct test *t, const char *name, const char *path,
 					const char *function, bool on_return);
 /*
- * As test_probe(), but faster: other batches have sites in the same event, in other fixtures. So
- * the
- * @sites must be in fixtures, and the workload may run no fixture that they leave out. The event
- * has its @name only in a reproducer.
+ * As test_probe(), but faster: other batches have sites in the same event, in other fixtures.
+ * So the @sites must be in fixtures, and the workload may run no fixture that they leave out. The
+ * event has its @name only in a reproducer.
  */
 const struct probe *test_shared_probe(struct test *t, const char *name, const struct sites *sites,
 				      bool on_return);

@@ -205,7 +205,8 @@ size_t baseline_count(const struct earlier_case *earlier, const char *key)
 	for (size_t i = 0; i < earlier->nr_keys; i++)
 		if (same_finding(earlier, earlier->keys[i].key, key))
 			count += earlier->keys[i].count;
-	/* There, one finding stood for those beside it, and that of the remainder came at random.
+	/*
+	 * There, one finding stood for those beside it, and that of the remainder came at random.
 	 */
 	if (earlier->from_0_2 &&
 	    (count || (earlier->nr_keys && key_has(key, "beside")) || key_has(key, "remainder")))

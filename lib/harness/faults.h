@@ -56,7 +56,8 @@ bool fault_is_new(const struct fault *fault, const struct platform *platform);
 bool fault_may_be_behind(const struct fault *fault, const char *key, bool same_tags);
 /* False if every `match` wants a back end that is not among the @back_ends. */
 bool fault_could_use(const struct fault *fault, const char *const *back_ends);
-/* The first entry that has the case, and applies to @one platform but not to the @other; or NULL.
+/*
+ * The first entry that has the case, and applies to @one platform but not to the @other; or NULL.
  */
 const struct fault *faults_only_in(const struct faults *faults, const char *name,
 				   const struct platform *one, const struct platform *other);

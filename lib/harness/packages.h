@@ -5,7 +5,8 @@
 
 #include "base/pool.h"
 
-/* The package for a @need of tools/packages, as "NAME" or "NAME or NAME". With none, @need itself.
+/*
+ * The package for a @need of tools/packages, as "NAME" or "NAME or NAME". With none, @need itself.
  */
 const char *package_for(struct pool *pool, const char *need);
 

@@ -5,7 +5,7 @@
  *	PROGRAM --worker SCRATCH GROUP FLAGS PERF_FEATURES CASE...
  *
  * and the worker reports on its standard output, a socket. Each line starts with one of these
- *bytes.
+ * bytes.
  */
 #ifndef HARNESS_PROTOCOL_H
 #define HARNESS_PROTOCOL_H
@@ -44,7 +44,8 @@ enum message {
 	MESSAGE_BACK_END = 'B',
 	/* The case is getting on, so its time limit starts again. */
 	MESSAGE_PROGRESS = 'G',
-	/* The worker waits for a byte in reply, while other batches add their sites to its event.
+	/*
+	 * The worker waits for a byte in reply, while other batches add their sites to its event.
 	 */
 	MESSAGE_PAUSE = 'W',
 	/* The case is over, and the next begins. */

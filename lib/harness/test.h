@@ -25,7 +25,8 @@ struct test {
 	const struct route *route;
 	const void *data;
 	unsigned int needs;
-	/* A case may set this to tags that say what is special about its chains; see route_key().
+	/*
+	 * A case may set this to tags that say what is special about its chains; see route_key().
 	 */
 	const char *tags;
 

@@ -24,7 +24,8 @@ enum source {
 enum unwinder_kind {
 	FP,
 	DWARF,
-	/* For other fields of the samples. The test reads the text itself, and tags its findings.
+	/*
+	 * For other fields of the samples. The test reads the text itself, and tags its findings.
 	 */
 	NO_CHAINS
 };

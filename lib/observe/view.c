@@ -5,7 +5,8 @@
 
 #include "command/recipe.h"
 
-/* Returns the first line that does not belong, or NULL. *@right is then the next that should come.
+/*
+ * Returns the first line that does not belong, or NULL. *@right is then the next that should come.
  */
 static const char *first_misfit(const struct view *view, const struct strings *lines,
 				const char *const **right)

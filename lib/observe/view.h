@@ -16,7 +16,8 @@ struct view {
 	const char *never;
 	/* The @args as one would type them, if none has a blank in it. */
 	const char *command;
-	/* What a known fault makes of it, or NULL. If that fits, findings are tagged as-described.
+	/*
+	 * What a known fault makes of it, or NULL. If that fits, findings are tagged as-described.
 	 */
 	const struct view *known_wrong;
 	/* In such a view: more tags for those findings, or NULL. */

@@ -45,10 +45,12 @@ bool expect_events(const struct probe_session *s, const char *const *args,
 /* The same, but a refusal will do. */
 bool expect_events_or_refusal(const struct probe_session *s, const char *const *args,
 			      const struct wanted_event *wanted);
-/* perf refuses the @args, says why, and changes no event. The case must see it accept a near twin.
+/*
+ * perf refuses the @args, says why, and changes no event. The case must see it accept a near twin.
  */
 void expect_refused(const struct probe_session *s, const char *const *args);
-/* The same for several events to add, where perf may keep the first: the kernel then has @wanted.
+/*
+ * The same for several events to add, where perf may keep the first: the kernel then has @wanted.
  */
 void expect_refused_midway(const struct probe_session *s, const char *const *args,
 			   const struct wanted_event *wanted);

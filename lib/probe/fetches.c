@@ -26,7 +26,8 @@ static const char *register_name(struct pool *pool, const struct arch *arch, int
 	return NULL;
 }
 
-/* @name is VARIABLE or VARIABLE+BYTES. "*" if the DWARF gives it no register or place in a frame.
+/*
+ * @name is VARIABLE or VARIABLE+BYTES. "*" if the DWARF gives it no register or place in a frame.
  */
 static const char *place_of(const struct probe_session *s, const struct variables *scope,
 			    const char *name)

@@ -15,7 +15,8 @@ void expect_locations_in(const struct probe_session *s, const char *const *point
 /* The same for a @program of the case's build. */
 void expect_locations(struct test *t, const char *program, const char *const *points);
 
-/* A text that perf reads and the resolver does not, such as "tw?n", and the points that it means.
+/*
+ * A text that perf reads and the resolver does not, such as "tw?n", and the points that it means.
  */
 struct meaning {
 	const char *text;

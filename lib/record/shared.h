@@ -17,7 +17,8 @@ struct sharing {
 	struct pool *pool;
 	/* The same for all who share: a folder for their notes, and the events' group. */
 	const char *folder, *group;
-	/* Is called before a new event is opened, and returns when others have added their sites.
+	/*
+	 * Is called before a new event is opened, and returns when others have added their sites.
 	 */
 	void (*wait)(void *context);
 	void *context;

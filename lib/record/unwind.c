@@ -18,7 +18,8 @@
 #define STEP_BITS 13
 /* No larger than any page, so that reading a word brings in no page but its own. */
 #define PIECE_SIZE 4096
-/* So far below the stack pointer, the one instruction that a live thread has run may have written.
+/*
+ * So far below the stack pointer, the one instruction that a live thread has run may have written.
  */
 #define BELOW_STACK 512
 

@@ -5,7 +5,8 @@
 
 #include "harness/tap.h"
 
-/* A commit, or a slip in the call, can take these away. Other needs are the same at every commit.
+/*
+ * A commit, or a slip in the call, can take these away. Other needs are the same at every commit.
  */
 #define CHANGING_NEEDS LIST("uprobes", "perf")
 /* Cases that lack one of these repeat none of the others, so a fault may show in them alone. */

@@ -28,7 +28,8 @@ struct job {
 	struct text partial;
 	double deadline;
 	bool left_no_events;
-	/* It waits for job_resume(); and its event is complete, so that it only waits for its turn.
+	/*
+	 * It waits for job_resume(); and its event is complete, so that it only waits for its turn.
 	 */
 	bool paused, ready;
 	double paused_at;

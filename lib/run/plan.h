@@ -75,7 +75,8 @@ struct plan {
 
 struct planned *plan_add(struct plan *plan, const char *program, const char *name,
 			 const char *subject, const char *batch);
-/* Adds the cases in the file @list, or if that is empty, asks the test program at @path for them.
+/*
+ * Adds the cases in the file @list, or if that is empty, asks the test program at @path for them.
  */
 int plan_add_program(struct plan *plan, const char *path, const char *list);
 bool plan_needs_perf(const struct plan *plan);

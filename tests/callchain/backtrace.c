@@ -9,7 +9,7 @@
  * A shape is one way down to a probed function. The fixture prints the return addresses on that
  * way, and the chain must have just those, with the symbols, offsets, objects and inlined frames
  * that the file has for them. A frame-pointer chain lacks the frames that the CFI says it cannot
- *see.
+ * see.
  */
 #include "probetest.h"
 

@@ -8,7 +8,7 @@
  *
  * The fixture prints the return addresses of each probed call, under the name of its shape. The
  * chain must have just those, with the names, offsets and inlined frames that the file has for
- *them.
+ * them.
  */
 #include "probetest.h"
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * A frame is right whatever its function is called: by one or two letters, or like the function
- *that is inlined into it. The chains are written here, from the calls in fixtures/odd_names.c.
+ * that is inlined into it. The chains are written here, from the calls in fixtures/odd_names.c.
  *
  *	script.dwarf  perf record --call-graph dwarf -e PROBE odd_names SHAPE; perf script
  *	native.dwarf  our own recorder

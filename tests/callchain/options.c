@@ -2,7 +2,7 @@
 /*
  * Every way to choose the unwinder and to limit the depth does what it says, in perf record, script
  * and trace, and in the kernel: options, event terms and ~/.perfconfig, at their boundaries here
- *and in pairs in option_pairs.c. A row runs one of
+ * and in pairs in option_pairs.c. A row runs one of
  *
  *	perf record RECORD -e PROBE/TERMS/ chain inlined deep wide; perf script SCRIPT
  *	perf trace --no-syscalls TRACE -e PROBE/TERMS/ chain inlined deep wide

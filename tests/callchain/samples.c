@@ -9,7 +9,7 @@
  *
  * fixtures/relay.c calls the probed touch() from threads and processes that take turns. It prints
  * each call with its task, its CPU and the times before and after it, and perf must agree with
- *that.
+ * that.
  */
 #include "probetest.h"
 #include "task_samples.h"

@@ -7,8 +7,8 @@
  *	perf script			(trace.dwarf has perf trace do both)
  *
  * fixtures/launch.c runs PROGRAM as HOW says. That is fixtures/two_inlines.c, which calls the
- *probed target() three times, the first through the inlined left(). OTHER is the same program with
- *other names and another frame size at the same addresses, so reading the wrong file shows.
+ * probed target() three times, the first through the inlined left(). OTHER is the same program with
+ * other names and another frame size at the same addresses, so reading the wrong file shows.
  */
 #include <errno.h>
 #include <unistd.h>
@@ -60,7 +60,8 @@ static const struct observation *launch(struct test *t, const struct route *rout
 	return observe(t, route, &workload);
 }
 
-/* What perf makes of the first chain if it reads what is at the program's path: OTHER, or nothing.
+/*
+ * What perf makes of the first chain if it reads what is at the program's path: OTHER, or nothing.
  */
 static const char *by_path(struct test *t, const struct chain *chain)
 {

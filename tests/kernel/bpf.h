@@ -31,7 +31,8 @@ struct bpf_request {
 		int value;
 	} store;
 
-	/* Where it goes: a perf event, a function of the kernel, or up to 8 sites in one process.
+	/*
+	 * Where it goes: a perf event, a function of the kernel, or up to 8 sites in one process.
 	 */
 	int perf_event;
 	const char *function;

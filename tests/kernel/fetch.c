@@ -84,7 +84,8 @@ static const struct fetch fetches[] = {
 	  .kinds = IN_KERNEL },
 	{ "strings", "+u0(+136(DATA)):string[2]", .value = "{\"cat\",*}", .kinds = IN_KERNEL,
 	  .needs = FIXED_GUEST },
-	/* Where an address tells whose it is, the kernel goes by that, but takes none for a user's.
+	/*
+	 * Where an address tells whose it is, the kernel goes by that, but takes none for a user's.
 	 */
 	{ "strings", "+0($arg2):string", .value = "\"cat\"", .kinds = KERNEL_ENTRY,
 	  .needs = X86_64 },

@@ -101,7 +101,8 @@ static bool promises_ten_instances(struct test *t __attribute__((unused)))
 
 static const struct feature {
 	unsigned int bit;
-	/* Tracefs's README must have this text, and the function must say yes, if there are such.
+	/*
+	 * Tracefs's README must have this text, and the function must say yes, if there are such.
 	 */
 	const char *readme;
 	bool (*is_there)(struct test *t);

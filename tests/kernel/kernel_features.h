@@ -29,7 +29,8 @@ enum kernel_feature {
 	KPROBE_LIST = 1 << 16,
 	/* A guest of tools/guest.sh, where a case may switch all kprobes off. */
 	GUEST = 1 << 17,
-	/* Such a guest, of a kernel that has the fixes without which some steps crash it or fail.
+	/*
+	 * Such a guest, of a kernel that has the fixes without which some steps crash it or fail.
 	 */
 	FIXED_GUEST = 1 << 18,
 	/* Fprobes that follow any number of returns, and not just two for each CPU. */

@@ -95,7 +95,8 @@ static void perf_patched(struct scenario *s)
 	expect_round(s, nothing);
 }
 
-/* After an munmap(), the program's own breakpoint makes the kernel ask whether it has any probes.
+/*
+ * After an munmap(), the program's own breakpoint makes the kernel ask whether it has any probes.
  */
 static void perf_unmap(struct scenario *s)
 {

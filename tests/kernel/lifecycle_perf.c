@@ -280,7 +280,8 @@ static void perf_append(struct scenario *s)
 	expect_round(s, nothing);
 }
 
-/* The system calls of the kernel's trampolines are for those alone, and seccomp does not see them.
+/*
+ * The system calls of the kernel's trampolines are for those alone, and seccomp does not see them.
  */
 static void perf_system_calls(struct scenario *s)
 {

@@ -31,7 +31,8 @@ bool add_snippet_sites(struct test *t, struct sites *sites, struct object *progr
 		       const char *const *names);
 /* The name of the snippet whose probe this kernel makes a call of, or NULL. */
 const char *optimised_snippet(void);
-/* The batch's, in the native program or the one of 32 bits. NULL if it skipped or failed the case.
+/*
+ * The batch's, in the native program or the one of 32 bits. NULL if it skipped or failed the case.
  */
 const struct snippets *test_snippets(struct test *t, bool narrow);
 /* Fails the case unless the @snippets, called CLASS.NAME, have all the @classes and no others. */

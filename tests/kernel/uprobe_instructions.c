@@ -177,7 +177,8 @@ static void run_class(struct test *t)
 	}
 }
 
-/* A debugger's single step ends after the instruction, whether the kernel steps or emulates that.
+/*
+ * A debugger's single step ends after the instruction, whether the kernel steps or emulates that.
  */
 static void single_step(struct test *t)
 {

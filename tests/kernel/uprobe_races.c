@@ -25,7 +25,8 @@ struct race {
 	int rounds;
 	/* A return probe stays on the first task. */
 	bool steady;
-	/* Each round registers a uprobe, by a BPF link or else the PMU, and not only applies one.
+	/*
+	 * Each round registers a uprobe, by a BPF link or else the PMU, and not only applies one.
 	 */
 	bool registers;
 	enum remote_copy copy;

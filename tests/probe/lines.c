@@ -21,7 +21,8 @@ static void nested_lines_agree(struct test *t)
 	expect_lines(probe_fixture(t, "nested"), t->data);
 }
 
-/* "-L @range" shows @count lines of the @whole function from its line 4; with @or_more, at least.
+/*
+ * "-L @range" shows @count lines of the @whole function from its line 4; with @or_more, at least.
  */
 static void expect_part(const struct probe_session *s, const struct line_output *whole,
 			const char *range, size_t count, bool or_more)

@@ -53,7 +53,8 @@ static void blocks(struct test *t)
 	expect_locations(t, "blocks", t->data);
 }
 
-/* Even -D leaves a copy of the first file in the build-id cache, where the second one's would be.
+/*
+ * Even -D leaves a copy of the first file in the build-id cache, where the second one's would be.
  */
 static void same_build_id(struct test *t)
 {

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * For each function FUNC of fixtures/scopes.c, which has every shape of scope, and each line N of
- *it:
+ * it:
  *
  *	perf probe -x scopes -s SOURCES -L FUNC		numbers the lines that can be probed
  *	perf probe -x scopes -V FUNC:N			shows the variables that are in scope there

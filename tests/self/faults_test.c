@@ -79,7 +79,8 @@ static const struct scope {
 	{ "arch = s390x", "a.b", "lost f [why]", { "6.1", "6.1", "x86_64", NULL }, false },
 };
 
-/* The lines of an entry for the case "a", a finding's key and first line, and a + if it is excused.
+/*
+ * The lines of an entry for the case "a", a finding's key and first line, and a + if it is excused.
  */
 static const char *const descriptions[][4] = {
 	{ "match = perf.failed", "perf.failed lines-llvm", "", "+" },

@@ -240,7 +240,8 @@ struct cause cause_of_finding(struct pool *pool, const struct remedies *remedies
 					.text = pool_printf(pool, "known fault %s: %s", f->id,
 							    f->symptom),
 					.remedy = remedy_for(pool, remedies, f, keys[k]),
-					/* --no-inline is no remedy if the fault spoils lines too.
+					/*
+					 * --no-inline is no remedy if the fault spoils lines too.
 					 */
 					.need = key_has(key, "frame.line"),
 				};

@@ -339,7 +339,8 @@ static int prepare(struct session *s, const struct request *request, struct obje
 		return -1;
 	s->cutter = (struct cutter){ .event = options.probe->event, .text.pool = pool };
 	s->tracer = tracer_start(pool, request->command, options.probe, &mask);
-	/* The command waits for us and for perf again and again, so neither should wait for a CPU.
+	/*
+	 * The command waits for us and for perf again and again, so neither should wait for a CPU.
 	 */
 	setpriority(PRIO_PROCESS, 0, MIN(getpriority(PRIO_PROCESS, 0), NICENESS));
 	s->pipeline = s->tracer ? pipeline_new(pool, request, scratch) : NULL;

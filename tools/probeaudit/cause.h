@@ -18,7 +18,8 @@ struct cause {
 struct causes *causes_new(const struct asker *asker, const char *perf_version);
 /* Whether a known fault is about such a point. */
 bool causes_expect_failure(const struct causes *causes, const struct resolution *resolved);
-/* @mismatch is one of those @found in what perf has @defined. It may ask perf about other points.
+/*
+ * @mismatch is one of those @found in what perf has @defined. It may ask perf about other points.
  */
 struct cause cause_of(struct causes *causes, struct pool *pool, const struct resolution *resolved,
 		      const struct definitions *defined, const struct mismatches *found,

@@ -13,7 +13,8 @@ struct queue;
  */
 struct queue *queue_start(struct pool *pool, const struct asker *asker, const struct causes *causes,
 			  const struct strings *points, size_t jobs, size_t sharing);
-/* Waits for the answer about the next point; call it once for each. It lasts until the next call.
+/*
+ * Waits for the answer about the next point; call it once for each. It lasts until the next call.
  */
 const struct answer *queue_next(struct queue *queue);
 
