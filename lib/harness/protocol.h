@@ -18,7 +18,9 @@ enum probing {
 	NO_PROBES,
 	OWN_PROBES,
 	/* It has a route, and most such cases share their events. */
-	SHARED_PROBES
+	SHARED_PROBES,
+	/* It loads the module, which one batch has at a time. */
+	MODULE_PROBES
 };
 
 #define FLAG_VERBOSE 'v'

@@ -15,6 +15,7 @@ struct load {
 	size_t running, without_probes, paused;
 	/* Some worker is likely to pause soon. */
 	bool arriving;
+	bool module_in_use;
 	struct job *free, *ready;
 };
 
@@ -40,6 +41,7 @@ static struct load load_of(const struct schedule *schedule)
 	struct load load = { 0 };
 
 	for (struct job *job = schedule->jobs; job < schedule->jobs + schedule->count; job++) {
+		load.module_in_use |= job->pool && job->cases[0]->probing == MODULE_PROBES;
 		if (!job->pool) {
 			load.free = load.free ?: job;
 		} else if (job->paused) {
@@ -67,13 +69,17 @@ static struct planned *first_waiting(const struct plan *plan, enum probing probi
 static struct planned *next_case(const struct schedule *schedule, const struct load *load)
 {
 	const struct plan *plan = schedule->place->plan;
+	struct planned *module = load->module_in_use ? NULL : first_waiting(plan, MODULE_PROBES);
 	struct planned *first = plan->cases, *sharing, *with, *without;
 
 	while (first < plan->cases + plan->count && first->stage == DONE)
 		first++;
 	/* No result is printed before that one's. */
-	if (first < plan->cases + plan->count && first->stage == WAITING)
+	if (first < plan->cases + plan->count && first->stage == WAITING &&
+	    (first->probing != MODULE_PROBES || module))
 		return first;
+	if (module)
+		return module;
 	sharing = first_waiting(plan, SHARED_PROBES);
 	with = first_waiting(plan, OWN_PROBES);
 	without = first_waiting(plan, NO_PROBES);

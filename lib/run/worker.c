@@ -86,9 +86,9 @@ static void rehearse(struct test *t, void (*last)(struct test *t, void *arg), vo
 
 enum probing case_probing(const struct test_case *c)
 {
-	if (!(c->needs & (NEED_UPROBES | NEED_MODULES)))
-		return NO_PROBES;
-	return c->route && !(c->needs & NEED_MODULES) ? SHARED_PROBES : OWN_PROBES;
+	if (c->needs & NEED_MODULES)
+		return MODULE_PROBES;
+	return !(c->needs & NEED_UPROBES) ? NO_PROBES : c->route ? SHARED_PROBES : OWN_PROBES;
 }
 
 int worker_main(char *const *args, const struct suite *suite)

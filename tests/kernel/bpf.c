@@ -170,10 +170,13 @@ const volatile uint64_t *bpf_attach(struct pool *pool, const struct bpf_request 
 				   MAP_IS_MAPPABLE };
 	const int map = bpf(pool, BPF_MAP_CREATE, array, sizeof(array));
 	const int program = map < 0 ? -1 : load(pool, request, map, ++cookie);
+	const int link = program < 0 ? -1 : make_link(pool, request, program, (uint64_t)cookie);
 	void *count;
 
-	if (program < 0 || make_link(pool, request, program, (uint64_t)cookie) < 0)
+	if (link < 0)
 		return NULL;
+	if (request->link)
+		*request->link = link;
 	count = mmap(NULL, sizeof(uint64_t), PROT_READ, MAP_SHARED, map, 0);
 	if (count == MAP_FAILED) {
 		error_set(errno, "cannot map a BPF array");
@@ -231,4 +234,32 @@ const char *bpf_describe(struct pool *pool, int perf_event)
 			   types[attr->task_fd_query.fd_type] ?: "other", name,
 			   (uint64_t)attr->task_fd_query.probe_offset,
 			   semaphore ? pool_printf(pool, "(%#" PRIx64 ")", semaphore) : "");
+}
+
+const char *bpf_describe_link(struct pool *pool, int link)
+{
+	uint64_t offsets[8] = { 0 }, semaphores[8] = { 0 };
+	char path[4096] = "";
+	/* The start of struct bpf_link_info, which older headers lack. */
+	struct {
+		uint32_t type, id, program, unused;
+		uint64_t path, offsets, semaphores, cookies;
+		uint32_t path_size, count, flags, pid;
+	} info = { .path = (uintptr_t)path,
+		   .offsets = (uintptr_t)offsets,
+		   .semaphores = (uintptr_t)semaphores,
+		   .path_size = sizeof(path),
+		   .count = ARRAY_SIZE(offsets) };
+	union bpf_attr *attr = pool_alloc(pool, sizeof(*attr));
+	struct text text = { .pool = pool };
+
+	attr->info.bpf_fd = (uint32_t)link;
+	attr->info.info_len = sizeof(info);
+	attr->info.info = (uintptr_t)&info;
+	if (syscall(SYS_bpf, BPF_OBJ_GET_INFO_BY_FD, attr, sizeof(*attr)) || !*path)
+		return NULL;
+	text_printf(&text, "%s/%u pid=%u return=%u", path, info.path_size, info.pid, info.flags);
+	for (size_t i = 0; i < info.count && i < ARRAY_SIZE(offsets); i++)
+		text_printf(&text, " %#" PRIx64 "(%#" PRIx64 ")", offsets[i], semaphores[i]);
+	return text.data;
 }

@@ -38,6 +38,8 @@ struct bpf_request {
 	const char *function;
 	struct sites sites;
 	pid_t pid;
+	/* If not NULL, it gets the link's descriptor. */
+	int *link;
 };
 
 bool has_bpf(struct test *t, enum bpf_way way);
@@ -50,5 +52,10 @@ bool need_bpf(struct test *t, enum bpf_way way);
 const volatile uint64_t *bpf_attach(struct pool *pool, const struct bpf_request *request);
 /* What the kernel tells of a perf event's probe, as "TYPE NAME+OFFSET[(SEMAPHORE)]"; or NULL. */
 const char *bpf_describe(struct pool *pool, int perf_event);
+/*
+ * What it tells of a link of uprobes, as "PATH/SIZE pid=N return=N OFFSET(SEMAPHORE)...", where
+ * SIZE counts the path's NUL. NULL if it has nothing to say, as before Linux 6.8.
+ */
+const char *bpf_describe_link(struct pool *pool, int link);
 
 #endif

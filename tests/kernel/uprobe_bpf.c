@@ -8,6 +8,8 @@
  */
 #include <errno.h>
 #include <inttypes.h>
+#include <string.h>
+#include <unistd.h>
 
 #include "bpf.h"
 #include "kernel_features.h"
@@ -218,6 +220,31 @@ static void description(struct test *t)
 	}
 }
 
+/* BPF_OBJ_GET_INFO_BY_FD, as bpftool shows a link. */
+static void link_description(struct test *t)
+{
+	struct bpf_request request = { UPROBE_MULTI, .on_return = true, .pid = getpid(),
+				       .link = &(int){ -1 } };
+	struct text expected = { .pool = t->pool };
+	const struct sites *sites = &request.sites;
+	struct pool *pool = pool_new(t->pool);
+	const char *told;
+
+	/* Older kernels tell nothing, or not the size. */
+	if (!need_features(t, FIXED_GUEST) || !need_bpf(t, UPROBE_MULTI) ||
+	    !entries(t, &request.sites))
+		return;
+	request.sites.count = 1;
+	text_printf(&expected, "%s/%zu pid=%d return=1 %#" PRIx64 "(0x80)", sites->items->path,
+		    strlen(sites->items->path) + 1, request.pid, sites->items->offset);
+	if (must_as(t, bpf_attach(pool, &request), "kernel.refused")) {
+		told = bpf_describe_link(pool, *request.link);
+		check_as(t, equal(told, expected.data), "kernel.listing",
+			 "the kernel calls the link '%s', not '%s'", told ?: "", expected.data);
+	}
+	pool_free(pool);
+}
+
 void generate_cases(struct suite *suite)
 {
 	struct test_case c = { .run = description,
@@ -225,9 +252,11 @@ void generate_cases(struct suite *suite)
 			       .build = suite_build(suite, "gcc-O2") };
 
 	add_case(suite, c, "description");
+	c.needs = NEED_UPROBES;
+	c.run = link_description;
+	add_case(suite, c, "link-description");
 	if (arch_host() != &arch_x86_64)
 		return;
-	c.needs = NEED_UPROBES;
 	c.run = forbidden_writes;
 	add_case(suite, c, "forbidden-writes");
 	c.run = writes;
