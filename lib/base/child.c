@@ -248,9 +248,9 @@ static bool has_ended(struct pollfd fds[3], struct text *out, struct text *err)
 	/* A signal may be deferred or go to another thread, so no wait is long. */
 	if (poll(fds, 3, 50) < 0)
 		return false;
-	collect(&fds[0], out);
-	collect(&fds[1], err);
-	return fds[2].revents && !fds[0].revents && !fds[1].revents;
+	collect(&fds[1], out);
+	collect(&fds[2], err);
+	return fds[0].revents && !fds[1].revents && !fds[2].revents;
 }
 
 /* Collects output until the child has exited. Returns why it had to be cut short, or NULL. */
@@ -259,10 +259,11 @@ static const char *watch(struct child *child, struct text *out, struct text *err
 	const struct command *command = &child->command;
 	const double limit = time_limit(command->seconds > 0 ? command->seconds : CHILD_SECONDS);
 	double deadline = now() + limit;
+	/* poll() looks in this order. Otherwise the child could write and exit in between. */
 	struct pollfd fds[] = {
+		{ .fd = child->pidfd, .events = POLLIN },
 		{ .fd = child->out, .events = POLLIN },
 		{ .fd = child->err, .events = POLLIN },
-		{ .fd = child->pidfd, .events = POLLIN },
 	};
 	const char *why = NULL;
 

@@ -47,6 +47,7 @@ static struct depth depth_of(const struct route *route, const struct expected_st
 /*
  * How many frames an unwinder can get out of the stack dump: at least, or with @at_most. A return
  * address lies somewhere in its callee's frame, or in a save area at the start of the caller's.
+ * A callee that has no frame keeps it in a register.
  */
 static size_t frames_dumped(const struct route *route, const struct expected_stack *expected,
 			    bool at_most)
@@ -57,8 +58,10 @@ static size_t frames_dumped(const struct route *route, const struct expected_sta
 
 	for (size_t i = 1;
 	     route->unwinder == DWARF && stack->pcs[0].stack_pointer && i < stack->count; i++)
-		if (at_most ? stack->pcs[i - 1].stack_pointer >= end :
-			      stack->pcs[i].stack_pointer + SAVE_AREA > end)
+		if (at_most ?
+			    stack->pcs[i - 1].stack_pointer >= end &&
+				    stack->pcs[i].stack_pointer != stack->pcs[i - 1].stack_pointer :
+			    stack->pcs[i].stack_pointer + SAVE_AREA > end)
 			return i;
 	return SIZE_MAX;
 }

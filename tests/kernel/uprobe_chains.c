@@ -306,20 +306,18 @@ static void is_not_written(struct test *t)
 
 void generate_cases(struct suite *suite)
 {
+	const bool x86 = arch_host() == &arch_x86_64;
+
 	add_case(suite, (struct test_case){ .run = limit, .needs = NEED_UPROBES }, "limit");
-	if (arch_host() != &arch_x86_64) {
-		add_case(suite, (struct test_case){ .run = is_not_written }, "body");
-		return;
-	}
 	add_case(suite,
-		 (struct test_case){ .run = period,
+		 (struct test_case){ .run = x86 ? period : is_not_written,
 				     .needs = NEED_UPROBES,
 				     .build = suite_build(suite, "gcc-O2") },
 		 "period");
 	for (size_t i = 0; i < 2 * ARRAY_SIZE(rows); i++) {
 		const struct variant variant = { &rows[i / 2], i % 2 ? "callers-32" : "callers" };
 		const struct test_case c = {
-			.run = chain,
+			.run = x86 ? chain : is_not_written,
 			.data = pool_copy(suite_pool(suite), &variant, sizeof(variant)),
 			.needs = NEED_UPROBES,
 			.build = suite_build(suite, "gcc-O2"),
