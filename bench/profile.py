@@ -78,7 +78,7 @@ def main(suite: Path, args: list[str]) -> None:
     table: Table = defaultdict(Counter)
     with tempfile.TemporaryDirectory() as folder:
         data = Path(folder, "perf.data")
-        # The kernel mixes up the mappings' build ids of events on one task, so this records all CPUs.
+        # Events on one task spoil each other's build ids of mappings, so this records all CPUs.
         run = subprocess.run(
             ["perf", "record", "-qaBN", "--synth=no", "--no-bpf-event", "-o", data, "-m", "8M",
              "-e", "cpu-clock/max-stack=1/", "-g", "--user-callchains", "-F", str(FREQUENCY),
