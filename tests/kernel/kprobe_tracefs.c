@@ -258,7 +258,7 @@ static const struct step x86_forms[] = {
 	{ "p:GROUP/b calls_write.jump_memory", .refused = true, .needs = FIXED_GUEST },
 	{ "p:GROUP/b calls_write.adds $arg*", .refused = true, .needs = FIXED_GUEST },
 	{ "p:GROUP/b calls_write.adds value", .refused = true, .needs = FIXED_GUEST },
-	{ "r:GROUP/b calls_write.adds $retval->word", .refused = true, .needs = FIXED_GUEST },
+	{ "r:GROUP/b calls_write.adds $retval->word", .refused = true, .needs = FIXED_GUEST | BTF },
 	{ "r:GROUP/b calls_write.adds $arg1", .needs = FIXED_GUEST },
 	{ "p:GROUP/c do_int3", .refused = true, .needs = FIXED_GUEST },
 	{},
