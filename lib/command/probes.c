@@ -124,8 +124,7 @@ static void pause_batch(void *context)
 	char reply;
 
 	test_send(t, MESSAGE_PAUSE, MESSAGE_PAUSE, "");
-	while (read(fileno(t->channel), &reply, 1) < 0 && errno == EINTR)
-		;
+	TEMP_FAILURE_RETRY(read(fileno(t->channel), &reply, 1));
 }
 
 /* A batch's group and folder are the run's, with a number from 1. */

@@ -51,11 +51,10 @@ const struct outcome *show_lines(const struct probe_session *s, const char *rang
 	return read_lines(s, perf_probe_unchecked(s, LIST("-L", range)), range, tags, shown);
 }
 
-/* Runs "-L @range", unless the batch has an outcome under that @key. */
-static const struct outcome *list_once(const struct function_lines *f, const char *key,
-				       const char *range)
+/* Runs "-L @range", unless the batch has done so for this file. */
+static const struct outcome *list_once(const struct function_lines *f, const char *range)
 {
-	const void **known = memo(f->t, "lines %s", key);
+	const void **known = memo(f->t, "lines %s %s", f->s->object->path, range);
 
 	return *known = *known ?: perf_probe_unchecked(f->s, LIST("-L", range));
 }
@@ -287,7 +286,7 @@ static void check_by_file(const struct function_lines *f)
 
 	if (in_part)
 		range = pool_printf(f->t->pool, "%s:%u-%u", range, first + 1, first + last);
-	outcome = list_once(f, pool_printf(f->t->pool, "%s %s", f->s->object->path, range), range);
+	outcome = list_once(f, range);
 	if (!read_lines(f->s, outcome, range, f->tags, &by_file))
 		return;
 	if (in_part)
