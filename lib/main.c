@@ -48,8 +48,6 @@ static void add_variant(struct suite *suite, struct test_case c, const struct bu
 	c.route = route ?: c.route;
 	if (c.route)
 		c.needs |= route_needs(c.route);
-	if (c.batch && route && equal(c.batch, "SOURCE"))
-		c.batch = route_author(route);
 	add_case(suite, c, "%s", name);
 }
 

@@ -34,6 +34,7 @@ static void expect_caller(struct test *t, const struct route *route, const char 
 	const struct probe *probe =
 		libc ? test_probe_function(t, "inet_pton", libc, "inet_pton", false) : NULL;
 
+	test_record_ahead(t);
 	if (probe)
 		expect_backtrace(t, route, probe, argv, caller);
 }
@@ -73,14 +74,13 @@ static void as_typed(struct test *t)
 
 /* A row with .in_build runs that build of pinglike, and the others run the system's ping. */
 const struct test_case cases[] = {
-	{ "ping", reaches, "*", .needs = NEED_PING, .routes = "*", .batch = "SOURCE" },
-	{ "named", reaches, "main", .in_build = "gcc-O2-fp", .routes = "*", .batch = "SOURCE" },
+	{ "ping", reaches, "*", .needs = NEED_PING, .routes = "*", .batch = "libc" },
+	{ "named", reaches, "main", .in_build = "gcc-O2-fp", .routes = "*", .batch = "libc" },
 	{ "stripped", reaches, "[unknown]", .in_build = "stripped", .routes = "*",
-	  .batch = "SOURCE" },
-	{ "ping-max-stack-3", stops_at_three, .needs = NEED_PING, .routes = "*",
-	  .batch = "SOURCE" },
+	  .batch = "libc" },
+	{ "ping-max-stack-3", stops_at_three, .needs = NEED_PING, .routes = "*", .batch = "libc" },
 	{ "named-max-stack-3", stops_at_three, .in_build = "gcc-O2-fp", .routes = "*",
-	  .batch = "SOURCE" },
+	  .batch = "libc" },
 	{ "ping-defaults", as_typed, .needs = NEED_PING, .routes = "script.dwarf" },
 	{},
 };

@@ -83,7 +83,7 @@ const char *text_string(const struct text *text)
 
 bool equal(const char *a, const char *b)
 {
-	return a && b ? !strcmp(a, b) : a == b;
+	return a && b ? *a == *b && !strcmp(a, b) : a == b;
 }
 
 bool starts_with(const char *string, const char *prefix)

@@ -147,20 +147,32 @@ static bool perf_can_read(struct test *t, const struct route *route, const struc
 		    "build it with lzma");
 }
 
+/* The recorder's whole chains. In a rehearsal it also records by the @route, and gives NULL. */
+static const struct recording *true_hits(struct test *t, const struct route *route,
+					 const struct workload *workload)
+{
+	const struct recording *hits =
+		route_is_available(t, route) ? test_record(t, workload, 0, 0) : NULL;
+
+	if (!hits || !t->rehearsing)
+		return hits;
+	if (route->source == NATIVE)
+		test_record(t, workload, route->max_stack, route->dump_size);
+	else
+		record_by_route(t, route, workload);
+	return NULL;
+}
+
 void expect_lookups(struct test *t, const struct route *route, const struct workload *workload,
 		    const char *const *pattern, uint16_t depth)
 {
 	static const struct reported_call unreported;
-	const struct recording *hits =
-		route_is_available(t, route) ? test_record(t, workload, 0, 0) : NULL;
+	const struct recording *hits = true_hits(t, route, workload);
 	const struct reported_calls *calls = hits ? lookups_of(t, workload->argv) : NULL;
 	const struct object *program = calls ? test_object(t, workload->argv[0]) : NULL;
 	const struct observation *seen;
 	bool reported;
 
-	/* The fp cases have made all the recordings, and reading libc's DWARF takes a while. */
-	if (route->source == NATIVE && route->unwinder == DWARF)
-		test_release_probes(t);
 	seen = program && perf_can_read(t, route, program) ? observe(t, route, workload) : NULL;
 	if (!seen || !expect_sample_count(t, route, seen->count, hits->count))
 		return;

@@ -24,6 +24,8 @@ enum need {
 	NEED_PERF_UNWIND = 1 << 7 | NEED_PERF,
 	NEED_PERF_TRACEEVENT = 1 << 8 | NEED_PERF,
 	NEED_PERF_TRACE = 1 << 9 | NEED_PERF,
+	/* NEED_UPROBES for test_shared_probe(): the batch starts when the others that share do. */
+	NEED_SHARED_UPROBES = 1 << 10 | NEED_UPROBES,
 	/* A mount namespace of the batch's own, for isolate_bind(). */
 	NEED_MOUNTS = 1 << 14,
 	/* With NEED_UPROBES, the right to use probe_on_pmu(). */

@@ -47,14 +47,23 @@ static struct holds *holds_of(struct test *t)
 	return (struct holds *)*known;
 }
 
-void test_release_probes(struct test *t)
+static void release_holds(struct test *t, void *arg __attribute__((unused)))
 {
 	struct holds *holds = holds_of(t);
 
-	if (!holds->releasing && !pthread_create(&holds->releaser, NULL, free_pool, holds->pool)) {
-		holds->releasing = true;
+	holds->releasing = !pthread_create(&holds->releaser, NULL, free_pool, holds->pool);
+	if (holds->releasing)
 		holds->pool = pool_new(NULL);
-	}
+}
+
+void test_record_ahead(struct test *t)
+{
+	const void **done = memo(t, "recorded ahead");
+
+	if (*done || t->reproducing)
+		return;
+	*done = t;
+	t->rehearse(t, release_holds, NULL);
 }
 
 static void add_to_recipes(struct test *t, const struct probe *probe, const struct sites *sites,
@@ -101,20 +110,25 @@ static const char *sites_key(struct pool *pool, const struct sites *sites)
 	return text_string(&key);
 }
 
+const struct probe *test_define(struct test *t, const char *name, const struct sites *sites,
+				bool on_return)
+{
+	const struct probe *probe =
+		probe_add(t->pool, t->group, unused_name(t, name), sites, on_return);
+
+	if (probe && t->reproducing)
+		add_to_recipes(t, probe, sites, on_return);
+	return must(t, probe) ? probe : NULL;
+}
+
 const struct probe *test_probe(struct test *t, const char *name, const struct sites *sites,
 			       bool on_return)
 {
 	const void **known = memo(t, "probe %s %d %s", name, on_return, sites_key(t->pool, sites));
+	const struct probe *probe = *known ? NULL : test_define(t, name, sites, on_return);
 
-	if (!*known) {
-		const struct probe *probe =
-			probe_add(t->pool, t->group, unused_name(t, name), sites, on_return);
-
-		if (must(t, probe && !probe_hold(holds_of(t)->pool, probe)))
-			*known = probe;
-		if (probe && t->reproducing)
-			add_to_recipes(t, probe, sites, on_return);
-	}
+	if (probe && must(t, !probe_hold(holds_of(t)->pool, probe)))
+		*known = probe;
 	return *known;
 }
 
@@ -157,7 +171,7 @@ const struct probe *test_shared_probe(struct test *t, const char *name, const st
 		return test_probe(t, name, sites, on_return);
 	known = memo(t, "shared %s %d %s", name, on_return, sites_key(t->pool, sites));
 	if (!*known)
-		must(t, (*known = shared_probe(sharing_of(t), sites, on_return)));
+		must(t, (*known = shared_probe(sharing_of(t), name, sites, on_return)));
 	return *known;
 }
 

@@ -23,7 +23,11 @@ struct workload {
 const struct symbol *test_function(struct test *t, struct object *object, const char *name);
 /* Adds the entry of each function that is called @name in the file at @path. */
 bool test_add_sites(struct test *t, struct sites *sites, const char *path, const char *name);
-/* The batch's event of these @sites. It is called @name, with a number if another has that name. */
+/* A new event of these @sites. It is called @name, with a number if another has that name. */
+const struct probe *test_define(struct test *t, const char *name, const struct sites *sites,
+				bool on_return);
+/* The same, but defined once for the batch and held open, so that its recordings need one teardown.
+ */
 const struct probe *test_probe(struct test *t, const char *name, const struct sites *sites,
 			       bool on_return);
 /* The same for the entry, or the return, of one function. */
@@ -32,17 +36,17 @@ const struct probe *test_probe_function(struct test *t, const char *name, const 
 /*
  * As test_probe(), but faster: other batches have sites in the same event, in other fixtures.
  * So the @sites must be in fixtures, and the workload may run no fixture that they leave out. The
- * event has its @name only in a reproducer.
+ * event has its @name only in a reproducer. Sites with arguments share only with their namesakes.
  */
 const struct probe *test_shared_probe(struct test *t, const char *name, const struct sites *sites,
 				      bool on_return);
 /* The same for the entry of one @function of the fixture at @path. */
 const struct probe *test_shared_function(struct test *t, const char *path, const char *function);
 /*
- * Lets the kernel tear the batch's probes down while the cases go on, and not after them. They
- * still work, but each later recording waits for a teardown of its own.
+ * Rehearses the batch's cases, so that they make their recordings. The kernel then tears the probes
+ * down while the cases check those. A later recording would wait for a teardown of its own.
  */
-void test_release_probes(struct test *t);
+void test_record_ahead(struct test *t);
 
 /*
  * The recorder's hits, all of them and at least one, with both stacks if we know the architecture.

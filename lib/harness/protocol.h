@@ -17,7 +17,7 @@
 enum probing {
 	NO_PROBES,
 	OWN_PROBES,
-	/* It has a route, and most such cases share their events. */
+	/* It has sites in events that other batches use too. */
 	SHARED_PROBES,
 	/* It loads the module, which one batch has at a time. */
 	MODULE_PROBES
@@ -46,6 +46,8 @@ enum message {
 	MESSAGE_BACK_END = 'B',
 	/* The case is getting on, so its time limit starts again. */
 	MESSAGE_PROGRESS = 'G',
+	/* From here on, the worker may do things for its later cases too. */
+	MESSAGE_REHEARSAL = 'H',
 	/*
 	 * The worker waits for a byte in reply, while other batches add their sites to its event.
 	 */

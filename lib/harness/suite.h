@@ -20,10 +20,7 @@ struct test_case {
 	const char *builds, *routes;
 	/* In a table, the one build of a row without @builds. */
 	const char *in_build;
-	/*
-	 * By default, the name of the build; without one, the case is a batch by itself. In a
-	 * table, SOURCE gives a batch to each source of the @routes.
-	 */
+	/* By default, the name of the build; without one, the case is a batch by itself. */
 	const char *batch;
 	/* Handed to @run. If the build is missing, the case skips. */
 	const struct build *build;

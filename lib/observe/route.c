@@ -62,7 +62,7 @@ unsigned int route_needs(const struct route *route)
 	const unsigned int unwinder = route->unwinder == DWARF ? NEED_PERF_UNWIND : 0;
 	const unsigned int tool = route->source == TRACE ? NEED_PERF_TRACE : 0;
 
-	return NEED_UPROBES | NEED_ARCH |
+	return NEED_SHARED_UPROBES | NEED_ARCH |
 	       (route->source == NATIVE ? 0 : NEED_PERF | unwinder | tool);
 }
 

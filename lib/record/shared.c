@@ -33,6 +33,9 @@ struct share {
 struct request {
 	struct share *shares;
 	size_t count;
+	/* The events' names are this and a number. */
+	const char *stem;
+	const char *arguments;
 	bool on_return;
 };
 
@@ -70,8 +73,9 @@ static int add_sites(struct pool *pool, struct request *request, const struct si
 
 		if (!share)
 			return -1;
-		if (site->arguments || site->semaphore)
-			return error_set(0, "a shared event has no arguments and no semaphore");
+		if (site->semaphore || !equal(site->arguments ?: "", request->arguments))
+			return error_set(
+				0, "a shared event has one list of arguments, and no semaphore");
 		text_printf(&share->line, " 0x%" PRIx64, site->offset);
 	}
 	return 0;
@@ -98,15 +102,16 @@ static bool fits(const struct request *request, const char *const *notes)
 
 /* tracefs cannot quote a path, so it gets that of a link. */
 static int append(struct pool *pool, const struct membership *member, const struct share *share,
-		  bool on_return)
+		  const struct request *request)
 {
 	const char *link = pool_printf(pool, "%s.%s", member->notes, share->file);
 	const struct strings words = split(pool, share->line.data, " ");
 	struct text definitions = { .pool = pool };
 
 	for (size_t i = 1; i < words.count; i++)
-		text_printf(&definitions, "%c:%s/%s %s:%s\n", on_return ? 'r' : 'p',
-			    member->sharing->group, member->name, link, words.items[i]);
+		text_printf(&definitions, "%c:%s/%s %s:%s %s\n", request->on_return ? 'r' : 'p',
+			    member->sharing->group, member->name, link, words.items[i],
+			    request->arguments);
 	if (symlink(share->path, link))
 		return error_set(errno, "cannot make %s", link);
 	if (file_append(member->notes, pool_printf(pool, "%s\n", share->file)) ||
@@ -148,8 +153,7 @@ static const struct membership *join(struct pool *locked, struct sharing *sharin
 
 	member->sharing = sharing;
 	do {
-		member->name = pool_printf(pool, "%s%u", request->on_return ? "returns" : "sites",
-					   ++number);
+		member->name = pool_printf(pool, "%s%u", request->stem, ++number);
 		member->notes = pool_printf(pool, "%s/%s", sharing->folder, member->name);
 		notes = split(locked, file_read(locked, member->notes, NULL) ?: "", "\n").items;
 	} while (list_has(sharing->joined.items, member->name) || !fits(request, notes));
@@ -163,7 +167,7 @@ static const struct membership *join(struct pool *locked, struct sharing *sharin
 	pool_defer(pool, leave, member);
 	for (size_t i = 0; i < request->count; i++)
 		if (!list_has(notes, request->shares[i].line.data) &&
-		    append(locked, member, &request->shares[i], request->on_return))
+		    append(locked, member, &request->shares[i], request))
 			return NULL;
 	return member;
 }
@@ -178,9 +182,15 @@ static int mark_opened(const struct membership *member)
 	return ret;
 }
 
-const struct probe *shared_probe(struct sharing *sharing, const struct sites *sites, bool on_return)
+const struct probe *shared_probe(struct sharing *sharing, const char *name,
+				 const struct sites *sites, bool on_return)
 {
-	struct request request = { .on_return = on_return };
+	const char *arguments = sites->count ? sites->items->arguments : NULL;
+	struct request request = { .stem = arguments ? name :
+					   on_return ? "returns" :
+						       "sites",
+				   .arguments = arguments ?: "",
+				   .on_return = on_return };
 	struct pool *locked = pool_new(NULL);
 	const struct membership *member = NULL;
 	const struct probe *probe;

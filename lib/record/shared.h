@@ -27,9 +27,10 @@ struct sharing {
 
 /*
  * A held event with just these @sites in their files, and maybe others in other files. They have
- * absolute paths, and no arguments or semaphores.
+ * absolute paths, and no semaphores. If they have arguments, so have all that give this @name, and
+ * the same ones.
  */
-const struct probe *shared_probe(struct sharing *sharing, const struct sites *sites,
-				 bool on_return);
+const struct probe *shared_probe(struct sharing *sharing, const char *name,
+				 const struct sites *sites, bool on_return);
 
 #endif

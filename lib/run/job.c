@@ -150,6 +150,8 @@ static void take_message(struct job *job, const char *line)
 		strings_add(&c->back_ends, pool_strdup(pool, text));
 	} else if (*line == MESSAGE_PROGRESS) {
 		job->deadline = now() + time_limit(CASE_SECONDS);
+	} else if (*line == MESSAGE_REHEARSAL) {
+		job->rehearsed = true;
 	} else if (*line == MESSAGE_PAUSE) {
 		job->paused = true;
 		job->paused_at = now();

@@ -27,7 +27,7 @@ struct job {
 	int messages, exited;
 	struct text partial;
 	double deadline;
-	bool left_no_events;
+	bool left_no_events, rehearsed;
 	/*
 	 * It waits for job_resume(); and its event is complete, so that it only waits for its turn.
 	 */

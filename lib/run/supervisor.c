@@ -17,6 +17,12 @@
 #include "record/ring.h"
 #include "record/tracefs.h"
 
+static const char *ask_perf(struct pool *pool, const struct workplace *place)
+{
+	return perf_features_ask(pool, perf_new(pool, place->scratch),
+				 !plan_needs_perf(place->plan));
+}
+
 static void run_plan(struct pool *pool, struct workplace *place, struct report *report)
 {
 	/* With little locked memory, recordings would take it from each other. */
@@ -24,8 +30,15 @@ static void run_plan(struct pool *pool, struct workplace *place, struct report *
 	const struct schedule schedule =
 		schedule_new(pool, place, singly ? 1 : place->options->jobs);
 	struct warnings warnings = warnings_watch(pool, place);
+	const bool needs_perf = plan_needs_perf(place->plan);
 
 	prctl(PR_SET_CHILD_SUBREAPER, 1);
+	/* If only the report needs perf's version, the first batches do not wait for it. */
+	place->perf_answers = needs_perf ? ask_perf(pool, place) : "";
+	schedule_fill(&schedule, !interrupted());
+	report_start(
+		report, place->scratch,
+		perf_features_read(pool, needs_perf ? place->perf_answers : ask_perf(pool, place)));
 	while ((warnings.text.len || report_progress(report)) && !interrupted()) {
 		schedule_fill(&schedule, !warnings.text.len);
 		if (jobs_tend(schedule.jobs, schedule.count))
@@ -68,9 +81,6 @@ static int run(struct pool *pool, struct plan *plan, struct rules *rules)
 	if (!place.scratch ||
 	    (!tracefs_ready() && !(place.prefix = tracefs_claim(pool)) && error_number() != EPERM))
 		return report_end(report, pool_strdup(pool, error_text()));
-	place.perf_answers =
-		perf_features_ask(pool, perf_new(pool, place.scratch), !plan_needs_perf(plan));
-	report_start(report, place.scratch, perf_features_read(pool, place.perf_answers));
 	run_plan(pool, &place, report);
 	if (interrupted())
 		return report_end(report, "the run was interrupted");

@@ -34,9 +34,13 @@ void warnings_note(struct warnings *warnings, const struct job *jobs, size_t cou
 		return;
 	for (struct planned *c = plan->cases; c < plan->cases + plan->count; c++)
 		c->suspect |= c->stage == DONE && c->ended >= since;
-	for (size_t i = 0; i < count; i++)
-		if (job_runs(&jobs[i]) || (jobs[i].pool && jobs[i].paused_at >= since))
-			job_case(&jobs[i])->suspect = true;
+	for (const struct job *job = jobs; job < jobs + count; job++) {
+		if (!job_runs(job) && !(job->pool && job->paused_at >= since))
+			continue;
+		job_case(job)->suspect = true;
+		for (size_t i = job->current; job->rehearsed && i < job->count; i++)
+			job->cases[i]->suspect = true;
+	}
 }
 
 /* Runs the case as its again line would. Returns the warning that came meanwhile, or NULL. */

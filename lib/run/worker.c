@@ -66,6 +66,7 @@ static void rehearse(struct test *t, void (*last)(struct test *t, void *arg), vo
 {
 	struct test real = *t;
 
+	test_send(t, MESSAGE_REHEARSAL, MESSAGE_REHEARSAL, "");
 	t->channel = fopen("/dev/null", "we");
 	t->rehearsing = true;
 	if (t->channel) {
@@ -88,7 +89,9 @@ enum probing case_probing(const struct test_case *c)
 {
 	if (c->needs & NEED_MODULES)
 		return MODULE_PROBES;
-	return !(c->needs & NEED_UPROBES) ? NO_PROBES : c->route ? SHARED_PROBES : OWN_PROBES;
+	if ((c->needs & NEED_SHARED_UPROBES) == NEED_SHARED_UPROBES)
+		return SHARED_PROBES;
+	return c->needs & NEED_UPROBES ? OWN_PROBES : NO_PROBES;
 }
 
 int worker_main(char *const *args, const struct suite *suite)

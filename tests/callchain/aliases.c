@@ -31,14 +31,14 @@ static void best_is_shown(struct test *t)
 	}
 	expect_view(t,
 		    record_by_route(t, &route,
-				    &(struct workload){
-					    .probes = PROBES(test_probe(t, "best", &sites, false)),
-					    .argv = LIST(program) }),
+				    &(struct workload){ .probes = PROBES(test_shared_probe(
+								t, "best", &sites, false)),
+							.argv = LIST(program) }),
 		    &(struct view){ .command = t->data, .lines = lines.items });
 }
 
 const struct test_case cases[] = {
-	{ "script", best_is_shown, "script -F ip,sym", .needs = NEED_UPROBES | NEED_PERF,
+	{ "script", best_is_shown, "script -F ip,sym", .needs = NEED_SHARED_UPROBES | NEED_PERF,
 	  .in_build = "gcc-O0" },
 	{},
 };

@@ -43,7 +43,7 @@ static const struct probe *probe_editions(struct test *t)
 	    !test_add_sites(t, &sites, fp->path, "target"))
 		return NULL;
 	sites.items->path = bare->path;
-	return test_probe(t, "editions", &sites, false);
+	return test_shared_probe(t, "editions", &sites, false);
 }
 
 static bool put_at(struct test *t, const char *path, const char *edition)

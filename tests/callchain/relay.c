@@ -11,7 +11,7 @@ const struct probe *probe_touch(struct test *t)
 	if (!test_add_sites(t, &sites, fixture_path(t, "relay"), "touch"))
 		return NULL;
 	sites.items->arguments = "name=$comm:string";
-	return test_probe(t, "touch", &sites, false);
+	return test_shared_probe(t, "touch", &sites, false);
 }
 
 const struct outcome *run_relay(struct test *t, const char *const *command,

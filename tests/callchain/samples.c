@@ -38,7 +38,7 @@ static struct relay probe_relay(struct test *t)
 					       t->build->name) };
 
 	if (file_exists(r.path) || test_copy(t, fixture_path(t, "relay"), r.path))
-		r.probe = test_probe_function(t, "touch", r.path, "touch", false);
+		r.probe = test_shared_function(t, r.path, "touch");
 	return r;
 }
 
@@ -221,7 +221,7 @@ static void traced(struct test *t)
 		expect_trace_samples(t, r.seen->text, &r.hits, r.probe->event);
 }
 
-#define IN_PLAIN_BUILD .needs = NEED_UPROBES | NEED_PERF, .in_build = "gcc-O0"
+#define IN_PLAIN_BUILD .needs = NEED_SHARED_UPROBES | NEED_PERF, .in_build = "gcc-O0"
 
 const struct test_case cases[] = {
 	{ "script.all", all_hits, IN_PLAIN_BUILD },
@@ -232,13 +232,14 @@ const struct test_case cases[] = {
 	{ "script.by-cpu", filtered, LIST("--cpu", "cpu"), IN_PLAIN_BUILD },
 	{ "script.no-inherit", no_inherit, IN_PLAIN_BUILD },
 	{ "script.attached", attached, IN_PLAIN_BUILD },
-	{ "script.attached-non-pie", attached, .needs = NEED_UPROBES | NEED_PERF,
+	{ "script.attached-non-pie", attached, .needs = NEED_SHARED_UPROBES | NEED_PERF,
 	  .in_build = "gcc-O2-gold-nopie" },
-	{ "script.attached-chains", attached_chains, .needs = NEED_UPROBES | NEED_PERF_UNWIND,
-	  .in_build = "gcc-O0" },
+	{ "script.attached-chains", attached_chains,
+	  .needs = NEED_SHARED_UPROBES | NEED_PERF_UNWIND, .in_build = "gcc-O0" },
 	{ "script.attached-thread", attached_thread, IN_PLAIN_BUILD },
 	{ "script.replaced-cached", replaced_cached, IN_PLAIN_BUILD, .batch = "cached" },
 	{ "script.replaced", replaced, IN_PLAIN_BUILD, .batch = "replaced" },
-	{ "trace.all", traced, .needs = NEED_UPROBES | NEED_PERF_TRACE, .in_build = "gcc-O0" },
+	{ "trace.all", traced, .needs = NEED_SHARED_UPROBES | NEED_PERF_TRACE,
+	  .in_build = "gcc-O0" },
 	{},
 };

@@ -41,7 +41,7 @@ static struct programs link_programs(struct test *t)
 	struct programs p = { .program = add_link(t, &sites, "launched", "target") };
 
 	p.other = p.program ? add_link(t, &sites, "launched_other", "other_target") : NULL;
-	p.probe = p.other ? test_probe(t, "both", &sites, false) : NULL;
+	p.probe = p.other ? test_shared_probe(t, "both", &sites, false) : NULL;
 	return p;
 }
 

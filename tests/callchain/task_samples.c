@@ -77,7 +77,7 @@ void expect_trace_samples(struct test *t, const char *text, const struct self_re
 			  const char *event)
 {
 	/* perf trace prints its samples among its notices, and cuts names short. */
-	const struct strings shown = lines_with(t->pool, text, t->group);
+	const struct strings shown = lines_with(t->pool, text, *split(t->pool, event, ":").items);
 
 	note(t, "%s", text);
 	for (size_t i = 0; i < hits->count && i < shown.count; i++) {

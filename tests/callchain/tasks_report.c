@@ -134,7 +134,7 @@ static void recorded_attached(struct test *t)
 }
 
 #define REPORT(options, hits, by) (&(const struct report){ options, hits, by })
-#define IN_PLAIN_BUILD .needs = NEED_UPROBES | NEED_PERF, .in_build = "gcc-O0"
+#define IN_PLAIN_BUILD .needs = NEED_SHARED_UPROBES | NEED_PERF, .in_build = "gcc-O0"
 
 const struct test_case cases[] = {
 	{ "names", counted, REPORT("-F sample,comm", ALL_HITS, "name"), IN_PLAIN_BUILD },

@@ -21,7 +21,7 @@ static const struct outcome *stat_relay(struct test *t, const char *const *optio
 static void expect_counts(struct test *t, const struct outcome *stat, size_t events,
 			  const size_t *counts)
 {
-	const struct strings lines = lines_with(t->pool, stat->err, t->group);
+	const struct strings lines = lines_with(t->pool, stat->err, probe_touch(t)->event);
 
 	if (!check_as(t, lines.count == events, "sample.event",
 		      "perf stat shows %zu events, not %zu\n%s", lines.count, events, stat->err))
@@ -81,14 +81,14 @@ static void intervals(struct test *t)
 
 	if (!hits || !must_as(t, text, "perf.output"))
 		return;
-	lines = lines_with(t->pool, text, t->group);
+	lines = lines_with(t->pool, text, probe_touch(t)->event);
 	for (size_t i = 0; i < lines.count; i++)
 		sum += strtoul(split(t->pool, lines.items[i], " ").items[1] ?: "", NULL, 10);
 	check_as(t, sum == hits, "sample.count", "perf stat's intervals have %zu of %zu hits\n%s",
 		 sum, hits, text);
 }
 
-#define IN_PLAIN_BUILD .needs = NEED_UPROBES | NEED_PERF, .in_build = "gcc-O0"
+#define IN_PLAIN_BUILD .needs = NEED_SHARED_UPROBES | NEED_PERF, .in_build = "gcc-O0"
 
 const struct test_case cases[] = {
 	{ "all", counted, CALL(NULL, ALL_HITS), IN_PLAIN_BUILD },

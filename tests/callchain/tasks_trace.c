@@ -33,8 +33,8 @@ static void counted(struct test *t)
 	const size_t hits = relay_hits(t, trace, call->hits).count;
 
 	if (hits)
-		check_as(t, lines_with(t->pool, trace->err, t->group).count == hits, "sample.count",
-			 "perf trace does not show %zu hits\n%s", hits, trace->err);
+		check_as(t, lines_with(t->pool, trace->err, probe_touch(t)->event).count == hits,
+			 "sample.count", "perf trace does not show %zu hits\n%s", hits, trace->err);
 }
 
 /* Each task has a line "COMM/TID EVENT(...)" for each hit. Only the first was there before perf. */
@@ -45,7 +45,7 @@ static void attached(struct test *t)
 
 	for (size_t i = 0; i < hits.count; i++) {
 		const char *tid = reported(&hits.lines[i], "tid");
-		const char *mark = pool_printf(t->pool, "/%s %s", tid, t->group);
+		const char *mark = pool_printf(t->pool, "/%s %s", tid, probe_touch(t)->event);
 		const size_t shown = lines_with(t->pool, trace->err, mark).count;
 		const size_t right = count_hits_with(&hits, "tid", tid);
 		const bool is_new = !equal(tid, reported(hits.lines, "tid"));
@@ -64,8 +64,8 @@ static void max_events(struct test *t)
 						LIST("--max-events", "2", "-p", "PID"), NULL);
 
 	if (relay_hits(t, trace, ALL_HITS).count)
-		check_as(t, lines_with(t->pool, trace->err, t->group).count == 2, "sample.count",
-			 "perf trace does not stop after two hits\n%s", trace->err);
+		check_as(t, lines_with(t->pool, trace->err, probe_touch(t)->event).count == 2,
+			 "sample.count", "perf trace does not stop after two hits\n%s", trace->err);
 }
 
 /* What a row changes of "perf trace -e EVENT relay", and how each line must then read. */
@@ -133,7 +133,7 @@ static void printed(struct test *t)
 	hits = relay_hits(t, seen ? seen->recorded : NULL, ALL_HITS);
 	if (!seen || !hits.count)
 		return;
-	lines = lines_with(t->pool, seen->text, t->group);
+	lines = lines_with(t->pool, seen->text, probe_touch(t)->event);
 	if (!check_as(t, lines.count == (form->hits ?: hits.count), "sample.count",
 		      "perf trace does not show %zu hits\n%s", form->hits ?: hits.count,
 		      seen->text))
@@ -147,7 +147,7 @@ static void printed(struct test *t)
 	}
 }
 
-#define IN_PLAIN_BUILD .needs = NEED_UPROBES | NEED_PERF_TRACE, .in_build = "gcc-O0"
+#define IN_PLAIN_BUILD .needs = NEED_SHARED_UPROBES | NEED_PERF_TRACE, .in_build = "gcc-O0"
 
 const struct test_case cases[] = {
 	{ "no-inherit", counted, CALL(LIST("--no-inherit"), FIRST_THREAD), IN_PLAIN_BUILD },
