@@ -180,7 +180,7 @@ static bool have_perf(struct test *t, unsigned int needs)
 		  "libaudit", ", and with libtraceevent" },
 	};
 
-	if (!perf_find(t->pool))
+	if (features->problem && !perf_find(t->pool))
 		return skip_for_perf(t, "perf is not installed");
 	if (features->problem && finds_no_perf(features->problem))
 		return skip_for_perf(t, "perf is not installed for this kernel");

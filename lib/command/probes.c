@@ -132,12 +132,13 @@ const struct probe *test_probe(struct test *t, const char *name, const struct si
 	return *known;
 }
 
-static void pause_batch(void *context)
+static void pause_batch(void *context, enum shared_wait what)
 {
 	struct test *t = context;
 	char reply;
 
-	test_send(t, MESSAGE_PAUSE, MESSAGE_PAUSE, "");
+	if (what == FOR_ALL_SITES)
+		test_send(t, MESSAGE_PAUSE, MESSAGE_PAUSE, "");
 	TEMP_FAILURE_RETRY(read(fileno(t->channel), &reply, 1));
 }
 

@@ -74,12 +74,13 @@ static int set_choice(struct pool *pool, const char **field, const char *value,
 {
 	struct text text = { .pool = pool };
 
+	if (list_has(choices, value)) {
+		*field = value;
+		return 0;
+	}
 	for (const char *const *choice = choices; *choice; choice++)
 		text_printf(&text, "%s%s", choice == choices ? "" : ", ", *choice);
-	if (!list_has(choices, value))
-		return error_set(0, "'%s' is not one of %s", value, text_string(&text));
-	*field = value;
-	return 0;
+	return error_set(0, "'%s' is not one of %s", value, text_string(&text));
 }
 
 static int set_key(struct pool *pool, struct fault *fault, const char *key, const char *value)

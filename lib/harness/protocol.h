@@ -50,6 +50,7 @@ enum message {
 	MESSAGE_REHEARSAL = 'H',
 	/*
 	 * The worker waits for a byte in reply, while other batches add their sites to its event.
+	 * It then opens the event, and waits for a second byte to go on.
 	 */
 	MESSAGE_PAUSE = 'W',
 	/* The case is over, and the next begins. */

@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "command/once.h"
 #include "probe/definitions.h"
 #include "probe/tags.h"
 #include "probe/typos.h"
@@ -145,23 +144,19 @@ void note_definitions(const struct probe_session *s, const struct definitions *d
 		*s->has_defined |= !defined[i].outcome->status && defined[i].count;
 }
 
-static int try_control(struct test *t, const void *session)
-{
-	const struct probe_session *s = session;
-	const char *point = control_point(t->pool, s->object);
-	const void **known = memo(t, "control %d", object_is_kernel(s->object));
-
-	if (!*known)
-		*known = perf_define_as(t->pool, &s->perf, file_options(t->pool, s->object).items,
-					LIST("control"), &point, 1);
-	return must_as(t, !control_check(*known), HARNESS_CONTROL) ? 0 : -1;
-}
-
 static void check_control(const struct probe_session *s)
 {
-	if (control_point(s->t->pool, s->object))
-		once_for_run(s->t, object_is_kernel(s->object) ? "kernel-control" : "control",
-			     try_control, s);
+	struct test *t = s->t;
+	const char *point = control_point(t->pool, s->object);
+	const void **known = memo(t, "control %d", object_is_kernel(s->object));
+	const struct definitions *defined = *known;
+
+	if (!defined && point)
+		*known = defined =
+			perf_define_as(t->pool, &s->perf, file_options(t->pool, s->object).items,
+				       LIST("control"), &point, 1);
+	if (point)
+		must_as(t, !control_check(defined), HARNESS_CONTROL);
 }
 
 void check_outcome(const struct probe_session *s, const struct outcome *outcome, const char *tags)

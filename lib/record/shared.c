@@ -182,6 +182,16 @@ static int mark_opened(const struct membership *member)
 	return ret;
 }
 
+static const struct probe *hold(const struct membership *member)
+{
+	const struct sharing *sharing = member->sharing;
+	const struct probe *probe = mark_opened(member) ?
+					    NULL :
+					    probe_find(sharing->pool, sharing->group, member->name);
+
+	return probe && !probe_hold(sharing->pool, probe) ? probe : NULL;
+}
+
 const struct probe *shared_probe(struct sharing *sharing, const char *name,
 				 const struct sites *sites, bool on_return)
 {
@@ -198,10 +208,10 @@ const struct probe *shared_probe(struct sharing *sharing, const char *name,
 	if (!add_sites(locked, &request, sites) && !lock_notes(locked, sharing))
 		member = join(locked, sharing, &request);
 	pool_free(locked);
-	if (member && !member->opened)
-		sharing->wait(sharing->context);
-	if (!member || mark_opened(member))
-		return NULL;
-	probe = probe_find(sharing->pool, sharing->group, member->name);
-	return probe && !probe_hold(sharing->pool, probe) ? probe : NULL;
+	if (!member || member->opened)
+		return member ? hold(member) : NULL;
+	sharing->wait(sharing->context, FOR_ALL_SITES);
+	probe = hold(member);
+	sharing->wait(sharing->context, FOR_OUR_TURN);
+	return probe;
 }

@@ -11,16 +11,22 @@
 #include "base/text.h"
 #include "record/probe.h"
 
+/*
+ * Who joins a new event waits twice. In between it holds the event, which would otherwise be torn
+ * down whenever only those are left that still wait.
+ */
+enum shared_wait {
+	FOR_ALL_SITES,
+	FOR_OUR_TURN
+};
+
 /* One process's use of them. */
 struct sharing {
 	/* When it is freed, each event is deleted that no other process uses. */
 	struct pool *pool;
 	/* The same for all who share: a folder for their notes, and the events' group. */
 	const char *folder, *group;
-	/*
-	 * Is called before a new event is opened, and returns when others have added their sites.
-	 */
-	void (*wait)(void *context);
+	void (*wait)(void *context, enum shared_wait what);
 	void *context;
 	struct strings joined;
 };

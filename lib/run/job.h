@@ -42,6 +42,8 @@ struct job {
 void job_start(struct job *job, struct workplace *place, struct planned *first);
 /* Whether there is a worker, and it is not paused. */
 bool job_runs(const struct job *job);
+/* Tells a paused worker that its event is complete. */
+void job_make_ready(struct job *job);
 void job_resume(struct job *job);
 /* The one that is running, which after the last case is still that one. */
 struct planned *job_case(const struct job *job);

@@ -13,7 +13,7 @@
 /* What the jobs are doing. */
 struct load {
 	size_t running, without_probes, paused;
-	/* Some worker is likely to pause soon. */
+	/* Some worker may yet pause: it is in its first case, or has paused before. */
 	bool arriving;
 	bool module_in_use;
 	struct job *free, *ready;
@@ -51,8 +51,8 @@ static struct load load_of(const struct schedule *schedule)
 		} else {
 			load.running++;
 			load.without_probes += job_case(job)->probing == NO_PROBES;
-			load.arriving |= job->cases[0]->probing == SHARED_PROBES && !job->current &&
-					 !job->paused_at;
+			load.arriving |= job->cases[0]->probing == SHARED_PROBES &&
+					 (!job->current || job->paused_at);
 		}
 	}
 	return load;
@@ -103,6 +103,6 @@ void schedule_fill(const struct schedule *schedule, bool may_start)
 			return;
 		else
 			for (size_t i = 0; i < schedule->count; i++)
-				schedule->jobs[i].ready = schedule->jobs[i].paused;
+				job_make_ready(&schedule->jobs[i]);
 	}
 }

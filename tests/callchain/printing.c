@@ -3,7 +3,7 @@
  * Under their fields and filters, perf script and perf trace print the samples, chains and lines
  * that fixtures/shares.c has by its source.
  *
- *	perf record --call-graph dwarf -e GROUP:both shares
+ *	perf record --call-graph dwarf -e PROBE shares
  *
  * The event is on target() (line 10) and aside() (line 11), and has 20 hits, in this order:
  *
@@ -78,7 +78,7 @@ static const struct view full_path = {
 static const struct view fields_by_type = {
 	.command = "script -F trace:event,period,ip,sym -F +dso",
 	.among_others = true,
-	.lines = LIST("1 *:both:", "* target (*/shares)", "* ping (*/shares)"),
+	.lines = LIST("1 *:*:", "* target (*/shares)", "* ping (*/shares)"),
 };
 
 /* By our own unwinder. On ppc64le _start has no frame, and perf stops at a signed address. */
@@ -166,7 +166,7 @@ static void beside_flat_event(struct test *t)
 	const struct view view = {
 		.command = "script",
 		.among_others = true,
-		.lines = LIST("*:first: *", "*:both: *", "* target+0x* (*/shares)",
+		.lines = LIST("*:first: *", "*:*: *", "* target+0x* (*/shares)",
 			      "* ping+0x* (*/shares)", "* pong+0x* (*/shares)"),
 	};
 	const struct observation *recorded = record_with_first(t, "call-graph=no");
@@ -176,7 +176,7 @@ static void beside_flat_event(struct test *t)
 	expect_view(t, recorded, &view);
 	for (size_t i = 0; i + 1 < lines.count; i++)
 		if (strstr(lines.items[i], ":first: "))
-			check_as(t, strstr(lines.items[i + 1], ":both: "),
+			check_as(t, strstr(lines.items[i + 1], probe_shares(t)->event),
 				 route_key(t, t->route, "frame.report"),
 				 "perf script gives a frame to an event with call-graph=no\n%s",
 				 lines.items[i + 1]);
@@ -188,7 +188,7 @@ static void beside_other_unwinder(struct test *t)
 	const struct view view = {
 		.command = "script -F event,ip,sym",
 		.among_others = true,
-		.lines = LIST("*:first:", "*:both:", "* aside", "* relay (inlined)", "* main"),
+		.lines = LIST("*:first:", "*:*:", "* aside", "* relay (inlined)", "* main"),
 	};
 
 	expect_view(t, record_with_first(t, "call-graph=fp"), &view);
@@ -233,7 +233,7 @@ static void through_pipe(struct test *t)
 	const struct view view = {
 		.command = "script -F comm,event,trace,ip,sym,symoff,dso -i -",
 		.among_others = true,
-		.lines = nine_times(t, LIST("shares *:both: (*)", top, "* ping+0x* (*/shares)"),
+		.lines = nine_times(t, LIST("shares *:*: (*)", top, "* ping+0x* (*/shares)"),
 				    LIST("* relay+0x* (inlined)")),
 	};
 

@@ -3,7 +3,7 @@
  * Under each way to sort, sum up and filter a recording, perf report gives the shares, chains and
  * lines that fixtures/shares.c has by its source.
  *
- *	perf record --call-graph fp|dwarf -e GROUP:both shares
+ *	perf record --call-graph fp|dwarf -e PROBE shares
  *
  * The event is on target() (line 10) and aside() (line 11), and has 20 hits, in this order:
  *

@@ -9,7 +9,7 @@ const struct probe *probe_shares(struct test *t)
 	if (!test_add_sites(t, &sites, program, "target") ||
 	    !test_add_sites(t, &sites, program, "aside"))
 		return NULL;
-	return test_probe(t, "both", &sites, false);
+	return test_shared_probe(t, "both", &sites, false);
 }
 
 const struct observation *record_shares(struct test *t, const struct route *route)

@@ -99,7 +99,7 @@ static const struct probe *probe_labels(struct test *t, const char *const *label
 				return NULL;
 		}
 	}
-	return test_probe(t, on_return ? "returns" : "entries", &sites, on_return);
+	return test_shared_probe(t, on_return ? "returns" : "entries", &sites, on_return);
 }
 
 /* A sample is made up even without a ring, and none of it may get into the next event's. */
@@ -311,7 +311,7 @@ void generate_cases(struct suite *suite)
 	add_case(suite, (struct test_case){ .run = limit, .needs = NEED_UPROBES }, "limit");
 	add_case(suite,
 		 (struct test_case){ .run = x86 ? period : is_not_written,
-				     .needs = NEED_UPROBES,
+				     .needs = NEED_SHARED_UPROBES,
 				     .build = suite_build(suite, "gcc-O2") },
 		 "period");
 	for (size_t i = 0; i < 2 * ARRAY_SIZE(rows); i++) {
@@ -319,7 +319,7 @@ void generate_cases(struct suite *suite)
 		const struct test_case c = {
 			.run = x86 ? chain : is_not_written,
 			.data = pool_copy(suite_pool(suite), &variant, sizeof(variant)),
-			.needs = NEED_UPROBES,
+			.needs = NEED_SHARED_UPROBES,
 			.build = suite_build(suite, "gcc-O2"),
 		};
 
