@@ -133,9 +133,14 @@ const struct test_case cases[] = {
 	{ "caller-no-inline", caller_no_inline, .routes = "script.*", IN_PIE },
 	{ "callee-no-inline", callee_no_inline, .routes = "script.dwarf", IN_PIE },
 	{ "max-stack-2", max_stack, .routes = "script.dwarf", IN_PIE },
-	{ "callee-branches", callee_branches, .routes = "script.dwarf",
-	  .needs = NEED_OWN_DEBUG_FILES, .builds = "gcc-O0 gcc-O0-nopie-dwarf4" },
-	{ "caller-branches", caller_branches, .routes = "script.dwarf",
-	  .needs = NEED_OWN_DEBUG_FILES, .builds = "gcc-O0 gcc-O0-nopie-dwarf4" },
+	{ "gcc-O0-nopie-dwarf4.ROUTE.callee-branches", callee_branches, .routes = "script.dwarf",
+	  IN_NON_PIE },
+	{ "gcc-O0-nopie-dwarf4.ROUTE.caller-branches", caller_branches, .routes = "script.dwarf",
+	  IN_NON_PIE },
+	/* With a batch for each program, all of them share one event. */
+	{ "gcc-O0.ROUTE.callee-branches", callee_branches, .routes = "script.dwarf", IN_PIE,
+	  .batch = "branches" },
+	{ "gcc-O0.ROUTE.caller-branches", caller_branches, .routes = "script.dwarf", IN_PIE,
+	  .batch = "branches" },
 	{},
 };

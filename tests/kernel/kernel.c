@@ -63,7 +63,7 @@ static const struct probe *entries(struct test *t)
 		     !add_rows(t, &sites, program, copy_for(t, (*build)->name))))
 			return NULL;
 	}
-	return *known = test_probe(t, "enter", &sites, false);
+	return *known = test_shared_probe(t, "enter", &sites, false);
 }
 
 static const struct probe *probe_mix(struct test *t, const struct counting *how)
@@ -74,7 +74,7 @@ static const struct probe *probe_mix(struct test *t, const struct counting *how)
 	if (!test_add_sites(t, &sites, fixture_path(t, "counter"), "mix"))
 		return NULL;
 	if (!how->pmu)
-		return how->on_return ? test_probe(t, "leave", &sites, true) : entries(t);
+		return how->on_return ? test_shared_probe(t, "leave", &sites, true) : entries(t);
 	probe = probe_on_pmu(t->pool, sites.items, how->on_return);
 	return must(t, probe) ? probe : NULL;
 }
@@ -273,18 +273,18 @@ static void write_is_kept(struct test *t)
 
 const struct test_case cases[] = {
 	{ "tracefs.entry", hits_are_counted, &(const struct counting){ .threads = "0" },
-	  .needs = NEED_UPROBES, .in_build = "gcc-O2-fp" },
+	  .needs = NEED_SHARED_UPROBES, .in_build = "gcc-O2-fp" },
 	{ "tracefs.return", hits_are_counted,
-	  &(const struct counting){ .threads = "0", .on_return = true }, .needs = NEED_UPROBES,
-	  .in_build = "gcc-O2-fp" },
+	  &(const struct counting){ .threads = "0", .on_return = true },
+	  .needs = NEED_SHARED_UPROBES, .in_build = "gcc-O2-fp" },
 	{ "tracefs.threads", hits_are_counted, &(const struct counting){ .threads = "4" },
-	  .needs = NEED_UPROBES, .in_build = "gcc-O2-fp" },
+	  .needs = NEED_SHARED_UPROBES, .in_build = "gcc-O2-fp" },
 	{ "tracefs.threads-return", hits_are_counted,
-	  &(const struct counting){ .threads = "4", .on_return = true }, .needs = NEED_UPROBES,
-	  .in_build = "gcc-O2-fp" },
+	  &(const struct counting){ .threads = "4", .on_return = true },
+	  .needs = NEED_SHARED_UPROBES, .in_build = "gcc-O2-fp" },
 	{ "tracefs.overflow", hits_are_counted,
-	  &(const struct counting){ .threads = "4", .overflow = true }, .needs = NEED_UPROBES,
-	  .in_build = "gcc-O2-fp" },
+	  &(const struct counting){ .threads = "4", .overflow = true },
+	  .needs = NEED_SHARED_UPROBES, .in_build = "gcc-O2-fp" },
 	{ "pmu.entry", hits_are_counted, &(const struct counting){ .threads = "0", .pmu = true },
 	  .needs = NEED_UPROBES | NEED_UPROBE_PMU, .in_build = "gcc-O2-fp" },
 	{ "pmu.return", hits_are_counted,
@@ -294,7 +294,7 @@ const struct test_case cases[] = {
 	  .in_build = "gcc-O2-fp" },
 	{ "pmu.refusals", pmu_refuses, .needs = NEED_UPROBES | NEED_UPROBE_PMU,
 	  .in_build = "gcc-O2-fp" },
-	{ "same-result.BUILD", result_is_the_same, .needs = NEED_UPROBES,
+	{ "same-result.BUILD", result_is_the_same, .needs = NEED_SHARED_UPROBES,
 	  .builds = SAME_RESULT_BUILDS, .batch = "gcc-O2-fp" },
 	{ "entry-repair", entry_shows_caller, .needs = NEED_UPROBES | NEED_ARCH },
 	{ "user-chain", chain_has_user_part, .needs = NEED_UPROBES | NEED_ARCH },
