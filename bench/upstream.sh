@@ -24,7 +24,15 @@ done
 target 'perf test inet_pton over the native inet_pton cases, seconds' \
 	"$(median upstream)" "$(median native)" '>=' 15
 target 'the default run over perf test inet_pton, seconds' "$(median whole)" "$(median upstream)" '<=' 10
-echo "the default run takes $(median whole 3) CPU seconds"
+# The columns of the profile's total are ours, fixtures, perf's start, its work and addr2line.
+"${0%/*}/profile.py" "$BUILD" 2>/dev/null |
+	awk -v cpu="$(median whole 3)" -v cores="$(nproc)" -v upstream="$(median upstream)" '$1 == "total" {
+		share = ($4 + $5 + $6) / ($2 + $3 + $4 + $5 + $6)
+		printf "the default run takes %s CPU seconds, %.0f%% of them in %d commands of perf\n", cpu,
+			100 * share, $NF
+		printf "those alone, on %d cores, over perf test inet_pton, seconds: %.3f / %s = %.2f\n", cores,
+			cpu * share / cores, upstream, cpu * share / cores / upstream
+	}'
 held=$(sh -c 'mountpoint -q /sys/kernel/tracing || mount -t tracefs none /sys/kernel/tracing
 	"$@"' - "${0%/*}/lock_time.py" "$BUILD/run_tests.sh")
 target 'the time under the lock on events over perf test inet_pton, seconds' "$held" "$(median upstream)" '<=' 3.5
