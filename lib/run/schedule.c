@@ -58,10 +58,13 @@ static struct load load_of(const struct schedule *schedule)
 	return load;
 }
 
-static struct planned *first_waiting(const struct plan *plan, enum probing probing)
+/* @subject may be NULL for any. */
+static struct planned *first_waiting(const struct plan *plan, enum probing probing,
+				     const char *subject)
 {
 	for (struct planned *c = plan->cases; c < plan->cases + plan->count; c++)
-		if (c->stage == WAITING && c->probing == probing)
+		if (c->stage == WAITING && c->probing == probing &&
+		    (!subject || equal(c->subject, subject)))
 			return c;
 	return NULL;
 }
@@ -69,7 +72,8 @@ static struct planned *first_waiting(const struct plan *plan, enum probing probi
 static struct planned *next_case(const struct schedule *schedule, const struct load *load)
 {
 	const struct plan *plan = schedule->place->plan;
-	struct planned *module = load->module_in_use ? NULL : first_waiting(plan, MODULE_PROBES);
+	struct planned *module =
+		load->module_in_use ? NULL : first_waiting(plan, MODULE_PROBES, NULL);
 	struct planned *first = plan->cases, *sharing, *with, *without;
 
 	while (first < plan->cases + plan->count && first->stage == DONE)
@@ -80,9 +84,11 @@ static struct planned *next_case(const struct schedule *schedule, const struct l
 		return first;
 	if (module)
 		return module;
-	sharing = first_waiting(plan, SHARED_PROBES);
-	with = first_waiting(plan, OWN_PROBES);
-	without = first_waiting(plan, NO_PROBES);
+	sharing = first_waiting(plan, SHARED_PROBES, NULL);
+	/* The kernel's batches take longest, since they mostly wait for it. */
+	with = first_waiting(plan, OWN_PROBES, SUBJECT_KERNEL) ?:
+		       first_waiting(plan, OWN_PROBES, NULL);
+	without = first_waiting(plan, NO_PROBES, NULL);
 	if (sharing)
 		return sharing;
 	if (load->paused)
