@@ -91,8 +91,8 @@ static struct planned *next_case(const struct schedule *schedule, const struct l
 	without = first_waiting(plan, NO_PROBES, NULL);
 	if (sharing)
 		return sharing;
-	if (load->paused)
-		return load->arriving ? without : NULL;
+	if (load->paused && !load->arriving)
+		return NULL;
 	return without && (!with || 4 * load->without_probes < schedule->at_once) ? without : with;
 }
 
