@@ -26,6 +26,7 @@ enum probing {
 #define FLAG_VERBOSE 'v'
 #define FLAG_LOAD_MODULES 'm'
 #define FLAG_REPRODUCING 'r'
+#define FLAG_KEEP 'k'
 
 enum message {
 	/* The first line of a failed check, and a further line of it. */

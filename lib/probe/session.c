@@ -22,7 +22,6 @@ struct probe_session *probe_file(struct test *t, const char *path, const char *s
 	s->perf = *perf;
 	s->sources = sources;
 	s->own_events = pool_printf(t->pool, ":%s/", t->group);
-	s->has_defined = pool_alloc(t->pool, sizeof(*s->has_defined));
 	s->options = file_options(t->pool, s->object);
 	if (sources)
 		strings_extend(&s->options, LIST("-s", sources));
@@ -137,11 +136,17 @@ const struct outcome *perf_probe_unchecked(const struct probe_session *s, const 
 	return outcome;
 }
 
+static const void **defined_in_file(const struct probe_session *s)
+{
+	return memo(s->t, "defined in %s", s->object->path);
+}
+
 void note_definitions(const struct probe_session *s, const struct definitions *defined,
 		      size_t count)
 {
 	for (size_t i = 0; i < count; i++)
-		*s->has_defined |= !defined[i].outcome->status && defined[i].count;
+		if (!defined[i].outcome->status && defined[i].count)
+			*defined_in_file(s) = s;
 }
 
 static void check_control(const struct probe_session *s)
@@ -165,7 +170,7 @@ void check_outcome(const struct probe_session *s, const struct outcome *outcome,
 		check_perf(s->t, outcome, "perf probe", tags);
 	else
 		note_perf(s->t, outcome);
-	if (!*s->has_defined && (outcome->status || !(*outcome->out || *outcome->err)))
+	if (!*defined_in_file(s) && (outcome->status || !(*outcome->out || *outcome->err)))
 		check_control(s);
 }
 

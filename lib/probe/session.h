@@ -26,8 +26,6 @@ struct probe_session {
 	const struct private_copy *copy;
 	/* Text that the kernel's definitions of this session's events hold, and no others. */
 	const char *own_events;
-	/* See note_definitions(). */
-	bool *has_defined;
 	/* See ask_ahead(). */
 	const struct answers *ahead;
 };
@@ -66,7 +64,7 @@ const struct outcome *perf_probe_unchecked(const struct probe_session *s, const 
  * printed nothing, it must accept a control: otherwise no verdict rests on that outcome.
  */
 void check_outcome(const struct probe_session *s, const struct outcome *outcome, const char *tags);
-/* If perf has defined a probe for any of these @count points, the session needs no control. */
+/* If perf has defined a probe for any of these @count points, the file needs no control. */
 void note_definitions(const struct probe_session *s, const struct definitions *defined,
 		      size_t count);
 /*

@@ -44,7 +44,8 @@ static int spawn(struct job *job)
 	const struct options *options = job->place->options;
 	const char flags[] = { options->verbose ? FLAG_VERBOSE : '-',
 			       options->load_modules ? FLAG_LOAD_MODULES : '-',
-			       options->reproducer ? FLAG_REPRODUCING : '-', '\0' };
+			       options->reproducer ? FLAG_REPRODUCING : '-',
+			       options->keep ? FLAG_KEEP : '-', '\0' };
 	struct strings argv = { .pool = job->pool };
 	const pid_t supervisor = getpid();
 	int ends[2];

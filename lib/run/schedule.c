@@ -13,7 +13,7 @@
 /* What the jobs are doing. */
 struct load {
 	size_t running, without_probes, paused;
-	/* Some worker may yet pause: it is in its first case, or has paused before. */
+	/* Some worker may yet pause: it has paused before, or has only just begun. */
 	bool arriving;
 	bool module_in_use;
 	struct job *free, *ready;
@@ -52,7 +52,7 @@ static struct load load_of(const struct schedule *schedule)
 			load.running++;
 			load.without_probes += job_case(job)->probing == NO_PROBES;
 			load.arriving |= job->cases[0]->probing == SHARED_PROBES &&
-					 (!job->current || job->paused_at);
+					 (job->paused_at || !(job->current || job->rehearsed));
 		}
 	}
 	return load;

@@ -9,6 +9,7 @@
 #include <sys/statvfs.h>
 #include <unistd.h>
 
+#include "base/isolate.h"
 #include "base/session.h"
 #include "command/recipe.h"
 #include "record/tracefs.h"
@@ -94,6 +95,21 @@ enum probing case_probing(const struct test_case *c)
 	return c->needs & NEED_UPROBES ? OWN_PROBES : NO_PROBES;
 }
 
+/*
+ * perf makes a dozen folders in each new home, which is slow on a disk. The kernel's cases stay on
+ * the machine's file system, whose page cache they probe. So do all if we may not mount.
+ */
+static void move_scratch_to_memory(const struct test *t, char *const *names)
+{
+	for (; *names; names++) {
+		const struct test_case *c = find_case(t->suite, *names);
+
+		if (!c || !(c->needs & NEED_PERF))
+			return;
+	}
+	isolate_mount("tmpfs", t->scratch);
+}
+
 int worker_main(char *const *args, const struct suite *suite)
 {
 	struct pool *pool = pool_new(NULL);
@@ -120,6 +136,8 @@ int worker_main(char *const *args, const struct suite *suite)
 	unsetenv("LD_PRELOAD");
 	setenv("LC_ALL", "C", 1);
 	signal(SIGTERM, terminate);
+	if (!strchr(args[2], FLAG_KEEP) && !getenv("TMPDIR"))
+		move_scratch_to_memory(t, args + 4);
 	perf_use(t)->features = perf_features_read(pool, args[3]);
 	for (char *const *name = args + 4; *name; name++) {
 		const struct test_case *c = find_case(suite, *name);

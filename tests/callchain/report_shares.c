@@ -253,8 +253,10 @@ static void llvm_addr2line(struct test *t)
 		return;
 	}
 	/* perf ends each question with a comma, and knows LLVM's tool by its echo. */
-	asked = run_program(t, LIST(tool, "-a", "-e", fixture_path(t, "shares"), ","));
-	if (!asked || !need_perf_release(t, "6.12"))
+	asked = need_perf_release(t, "6.12") ?
+			run_program(t, LIST(tool, "-a", "-e", fixture_path(t, "shares"), ",")) :
+			NULL;
+	if (!asked)
 		return;
 	t->tags = starts_with(asked->out, ",") ? NULL : "no-echo";
 	route.back_end = "lines-addr2line";

@@ -16,33 +16,75 @@ static const char with_symbols[] =
 	"gcc-* clang-* musl-* buildid debuglink compressed dwz user split-* minidebug";
 static const char one_of_each[] = "gcc-O0 gcc-O2 gcc-O2-gold-nopie clang-O2-fp-dwarf4 user";
 
+static const char *const some_lines[] = { "walk:7", "inlined:3", "twin@place.c:3", NULL };
+
 extern const struct test_case cases[];
+static void placed_together(struct test *t);
 
 static void placed(struct test *t)
 {
 	expect_locations(t, "place", t->data);
 }
 
-/* The same, but the rows that most builds have share a call of perf. */
-static void placed_together(struct test *t)
+/* Each of the @points as FUNC:LINE and as FILE:LINE. */
+static const char *const *both_ways(struct test *t, const char *const *points)
+{
+	const struct probe_session *full = probe_fixture(t, "place.full");
+	struct strings both = { .pool = t->pool };
+
+	for (; *points; points++)
+		strings_extend(&both, LIST(*points, as_file_line(full, *points)));
+	return both.items;
+}
+
+/* The offsets of some lines, which are sure to be those of instructions. */
+static const char *const *some_offsets(struct test *t)
+{
+	const struct probe_session *full = probe_fixture(t, "place.full");
+	struct strings points = { .pool = t->pool };
+
+	strings_extend(&points,
+		       LIST("plain+0", as_offset(full, "walk:7"), as_offset(full, "sometimes:4")));
+	return points.items;
+}
+
+/* A session in which the points that most builds have share one call of perf. */
+static const struct probe_session *together(struct test *t)
 {
 	struct probe_session *s = probe_fixture(t, "place");
 	struct strings all = { .pool = t->pool };
 
+	/* With only symbols, perf would refuse some. */
+	if (starts_with(t->build->name, "split-") || equal(t->build->layout, "minidebug"))
+		return s;
 	for (const struct test_case *row = cases; row->name; row++)
 		if (row->run == placed_together)
 			strings_extend(&all, row->data);
-	/* With only symbols, perf would refuse some. */
-	if (!starts_with(t->build->name, "split-") && !equal(t->build->layout, "minidebug"))
-		ask_ahead(s, all.items);
-	expect_locations_in(s, t->data);
+	strings_extend(&all, both_ways(t, some_lines));
+	strings_extend(&all, some_offsets(t));
+	ask_ahead(s, all.items);
+	return s;
+}
+
+static void placed_together(struct test *t)
+{
+	expect_locations_in(together(t), t->data);
+}
+
+static void lines(struct test *t)
+{
+	expect_locations_in(together(t), both_ways(t, t->data));
+}
+
+static void offsets(struct test *t)
+{
+	expect_locations_in(together(t), some_offsets(t));
 }
 
 /* perf refuses each point of the row, but accepts "plain" unless the file is stripped. */
 static void refused(struct test *t)
 {
-	expect_refusals(probe_fixture(t, "place"),
-			equal(t->build->layout, "stripped") ? NULL : "plain", t->data);
+	expect_refusals(together(t), equal(t->build->layout, "stripped") ? NULL : "plain", t->data);
 }
 
 /* Not from the folder that has the debug file. */
@@ -51,31 +93,10 @@ static void from_elsewhere(struct test *t)
 	expect_locations_in(probe_file(t, fixture_path(t, "place"), NULL), t->data);
 }
 
-/* Each as FUNC:LINE and as FILE:LINE. */
-static void lines(struct test *t)
-{
-	const struct probe_session *full = probe_fixture(t, "place.full");
-	struct strings both = { .pool = t->pool };
-
-	for (const char *const *point = t->data; *point; point++)
-		strings_extend(&both, LIST(*point, as_file_line(full, *point)));
-	expect_locations(t, "place", both.items);
-}
-
-/* The offsets of some lines, which are sure to be those of instructions. */
-static void offsets(struct test *t)
-{
-	const struct probe_session *full = probe_fixture(t, "place.full");
-
-	expect_locations(
-		t, "place",
-		LIST("plain+0", as_offset(full, "walk:7"), as_offset(full, "sometimes:4")));
-}
-
 /* The first byte after the function is refused, and so is one far beyond. */
 static void offsets_beyond(struct test *t)
 {
-	const struct probe_session *s = probe_fixture(t, "place");
+	const struct probe_session *s = together(t);
 	const struct symbol *plain = s ? test_function(t, s->object, "plain") : NULL;
 
 	if (plain)
@@ -113,8 +134,7 @@ const struct test_case cases[] = {
 	  .needs = NEED_PERF_DWARF, .builds = with_dwarf },
 	{ "files", placed_together, LIST("twin@place.c", "twin@src/place_other.c"),
 	  .needs = NEED_PERF_DWARF, .builds = with_dwarf },
-	{ "lines", lines, LIST("walk:7", "inlined:3", "twin@place.c:3"), .needs = NEED_PERF_DWARF,
-	  .builds = with_dwarf },
+	{ "lines", lines, some_lines, .needs = NEED_PERF_DWARF, .builds = with_dwarf },
 	{ "offsets", offsets, .needs = NEED_PERF_DWARF, .builds = with_dwarf },
 	{ "returns", placed_together, LIST("plain%return", "both%return", "hotcold%return"),
 	  .needs = NEED_PERF_DWARF, .builds = with_symbols },
