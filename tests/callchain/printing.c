@@ -75,11 +75,25 @@ static const struct view full_path = {
 		      "/proc/self/cwd/shares.c:22"),
 };
 
-static const struct view fields_by_type = {
-	.command = "script -F trace:event,period,ip,sym -F +dso",
-	.among_others = true,
-	.lines = LIST("1 *:*:", "* target (*/shares)", "* ping (*/shares)"),
-};
+/* The event's name as perf prints it, between two globs. Which event it is depends on the run. */
+static const char *event_line(struct test *t, const char *before, const char *after)
+{
+	const struct probe *probe = probe_shares(t);
+
+	return pool_printf(t->pool, "%s*%s:%s", before, probe ? strchr(probe->event, ':') : "",
+			   after);
+}
+
+static void fields_by_type(struct test *t)
+{
+	const struct view view = {
+		.command = "script -F trace:event,period,ip,sym -F +dso",
+		.among_others = true,
+		.lines = LIST(event_line(t, "1 ", ""), "* target (*/shares)", "* ping (*/shares)"),
+	};
+
+	expect_view(t, record_shares(t, t->route), &view);
+}
 
 /* By our own unwinder. On ppc64le _start has no frame, and perf stops at a signed address. */
 static bool reaches_start(struct test *t)
@@ -166,7 +180,7 @@ static void beside_flat_event(struct test *t)
 	const struct view view = {
 		.command = "script",
 		.among_others = true,
-		.lines = LIST("*:first: *", "*:*: *", "* target+0x* (*/shares)",
+		.lines = LIST("*:first: *", event_line(t, "", " *"), "* target+0x* (*/shares)",
 			      "* ping+0x* (*/shares)", "* pong+0x* (*/shares)"),
 	};
 	const struct observation *recorded = record_with_first(t, "call-graph=no");
@@ -188,7 +202,8 @@ static void beside_other_unwinder(struct test *t)
 	const struct view view = {
 		.command = "script -F event,ip,sym",
 		.among_others = true,
-		.lines = LIST("*:first:", "*:*:", "* aside", "* relay (inlined)", "* main"),
+		.lines = LIST("*:first:", event_line(t, "", ""), "* aside", "* relay (inlined)",
+			      "* main"),
 	};
 
 	expect_view(t, record_with_first(t, "call-graph=fp"), &view);
@@ -233,8 +248,9 @@ static void through_pipe(struct test *t)
 	const struct view view = {
 		.command = "script -F comm,event,trace,ip,sym,symoff,dso -i -",
 		.among_others = true,
-		.lines = nine_times(t, LIST("shares *:*: (*)", top, "* ping+0x* (*/shares)"),
-				    LIST("* relay+0x* (inlined)")),
+		.lines = nine_times(
+			t, LIST(event_line(t, "shares ", " (*)"), top, "* ping+0x* (*/shares)"),
+			LIST("* relay+0x* (inlined)")),
 	};
 
 	expect_view(t, record_by_route(t, &route, &workload), &view);
@@ -283,8 +299,7 @@ const struct test_case cases[] = {
 	{ "full-path", view_shares, &full_path, .routes = "script.dwarf", IN_SHARES_BUILD },
 	{ "one-symbol", one_symbol, .routes = "script.dwarf", IN_SHARES_BUILD },
 	{ "stop", stop, .routes = "script.dwarf", IN_SHARES_BUILD },
-	{ "fields-by-type", view_shares, &fields_by_type, .routes = "script.dwarf",
-	  IN_SHARES_BUILD },
+	{ "fields-by-type", fields_by_type, .routes = "script.dwarf", IN_SHARES_BUILD },
 	{ "beside-flat-event", beside_flat_event, .routes = "script.dwarf", IN_SHARES_BUILD },
 	{ "beside-other-unwinder", beside_other_unwinder, .routes = "script.dwarf",
 	  IN_SHARES_BUILD },
