@@ -20,6 +20,21 @@ FEW=('inet_pton.*.fp.named' 'kernel.tracefs.entry' 'backtrace.gcc-O0.native.fp.*
 	[ "$(wc -l <<<"$event")" = 1 ]
 }
 
+@test "perf's files are in memory, unless they are to be kept or TMPDIR says where they go" {
+	need_uprobes
+	stub_perf <<-END
+		[ \$1 != script ] || findmnt -no TARGET -T "\$HOME" >'$TMP/mount'
+		exec "\$real" "\$@"
+	END
+	run -0 env -u TMPDIR "$RUN" --no-skip backtrace.gcc-O0.script.fp.leaf
+	grep -q /probetest "$TMP/mount"
+	run -0 env TMPDIR=/var/tmp "$RUN" backtrace.gcc-O0.script.fp.leaf
+	[ "$(cat "$TMP/mount")" = "$(findmnt -no TARGET -T /var/tmp)" ]
+	run -0 env -u TMPDIR "$RUN" --keep backtrace.gcc-O0.script.fp.leaf
+	mv "$(grep -om1 '/[a-z/]*/probetest[^ /]*' <<<"$output")" "$TMP/kept"
+	[ -n "$(find "$TMP/kept" -name '*.data' -size +0)" ]
+}
+
 @test "the lists of cases that make has written are what the programs say" {
 	while read -r program; do
 		"$BUILD/tests/$program" --list-batches | cmp - "$BUILD/cases/$program"

@@ -58,6 +58,22 @@ failed() {
 	run -0 suite --bisect "${OTHERS[@]}"
 }
 
+@test "so it is if an earlier case of its batch does its work ahead" {
+	local guilty=inet_pton.script.fp.stripped
+
+	warn_if false
+	# The other batch ends meanwhile, so the log is read before the first case is over.
+	stub_perf <<-END
+		case \$* in
+		record*stripped*) echo '4,2,2,-;WARNING: CPU: 0 PID: 1 at nowhere' >>'$TMP/kmsg' && sleep 2 ;;
+		trace*) sleep 1 ;;
+		esac
+		exec "\$real" "\$@"
+	END
+	run -1 suite -j 2 inet_pton.script.fp.named $guilty $GUILTY kernel_log
+	[ "$(failed)" = $guilty ]
+}
+
 @test "a warning that does not come again goes to the run" {
 	warn_once
 	run -1 suite -j 8 $GUILTY "${OTHERS[@]}" kernel_log
