@@ -110,25 +110,20 @@ static const char *sites_key(struct pool *pool, const struct sites *sites)
 	return text_string(&key);
 }
 
-const struct probe *test_define(struct test *t, const char *name, const struct sites *sites,
-				bool on_return)
-{
-	const struct probe *probe =
-		probe_add(t->pool, t->group, unused_name(t, name), sites, on_return);
-
-	if (probe && t->reproducing)
-		add_to_recipes(t, probe, sites, on_return);
-	return must(t, probe) ? probe : NULL;
-}
-
 const struct probe *test_probe(struct test *t, const char *name, const struct sites *sites,
 			       bool on_return)
 {
 	const void **known = memo(t, "probe %s %d %s", name, on_return, sites_key(t->pool, sites));
-	const struct probe *probe = *known ? NULL : test_define(t, name, sites, on_return);
 
-	if (probe && must(t, !probe_hold(holds_of(t)->pool, probe)))
-		*known = probe;
+	if (!*known) {
+		const struct probe *probe =
+			probe_add(t->pool, t->group, unused_name(t, name), sites, on_return);
+
+		if (must(t, probe && !probe_hold(holds_of(t)->pool, probe)))
+			*known = probe;
+		if (probe && t->reproducing)
+			add_to_recipes(t, probe, sites, on_return);
+	}
 	return *known;
 }
 

@@ -23,11 +23,7 @@ struct workload {
 const struct symbol *test_function(struct test *t, struct object *object, const char *name);
 /* Adds the entry of each function that is called @name in the file at @path. */
 bool test_add_sites(struct test *t, struct sites *sites, const char *path, const char *name);
-/* A new event of these @sites. It is called @name, with a number if another has that name. */
-const struct probe *test_define(struct test *t, const char *name, const struct sites *sites,
-				bool on_return);
-/* The same, but defined once for the batch and held open, so that its recordings need one teardown.
- */
+/* The batch's event of these @sites. It is called @name, with a number if another has that name. */
 const struct probe *test_probe(struct test *t, const char *name, const struct sites *sites,
 			       bool on_return);
 /* The same for the entry, or the return, of one function. */

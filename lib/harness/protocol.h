@@ -47,7 +47,10 @@ enum message {
 	MESSAGE_BACK_END = 'B',
 	/* The case is getting on, so its time limit starts again. */
 	MESSAGE_PROGRESS = 'G',
-	/* From here on, the worker may do things for its later cases too. */
+	/*
+	 * The name of the case that it rehearses from here on, or none. The time limit starts
+	 * again.
+	 */
 	MESSAGE_REHEARSAL = 'H',
 	/*
 	 * The worker waits for a byte in reply, while other batches add their sites to its event.

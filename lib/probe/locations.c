@@ -314,15 +314,30 @@ void expect_refusals(const struct probe_session *s, const char *control, const c
 }
 
 /* The first copy of the line that a function of the DWARF owns. */
-static const struct location *first_copy(const struct probe_session *s,
-					 const struct resolution *resolved)
+static const struct location *owned_copy(const struct resolution *resolved)
 {
 	for (size_t i = 0; resolved && i < resolved->count; i++)
 		if (resolved->locations[i].required && resolved->locations[i].instance)
 			return &resolved->locations[i];
-	if (resolved && check_point_spelling(s, resolved))
-		fail_as(s->t, HARNESS_ERROR, "the DWARF has no code for %s", resolved->point.text);
 	return NULL;
+}
+
+bool have_code(const struct probe_session *s, const char *const *points)
+{
+	for (; s && *points; points++)
+		if (!owned_copy(resolve(s->t->pool, s->object, *points)))
+			return false;
+	return s;
+}
+
+static const struct location *first_copy(const struct probe_session *s,
+					 const struct resolution *resolved)
+{
+	const struct location *copy = owned_copy(resolved);
+
+	if (!copy && resolved && check_point_spelling(s, resolved))
+		fail_as(s->t, HARNESS_ERROR, "the DWARF has no code for %s", resolved->point.text);
+	return copy;
 }
 
 const char *as_file_line(const struct probe_session *s, const char *point)

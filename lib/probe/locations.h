@@ -46,6 +46,8 @@ bool check_definitions_of(const struct probe_session *s, const struct resolution
 void check_all_asked_for(const struct probe_session *s, const struct definitions *defined,
 			 size_t count);
 
+/* Whether each of these FUNC:LINE has code. It fails no case. */
+bool have_code(const struct probe_session *s, const char *const *points);
 /* These write a FUNC:LINE that has code in other ways: FILE:LINE, and FUNC+OFFSET. */
 const char *as_file_line(const struct probe_session *s, const char *point);
 const char *as_offset(const struct probe_session *s, const char *point);

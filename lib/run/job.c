@@ -134,6 +134,16 @@ static void finish(struct planned *c)
 	c->ended = now();
 }
 
+static void note_rehearsal(struct job *job, const char *name)
+{
+	job->rehearsed = true;
+	job->rehearsing = NULL;
+	for (size_t i = job->current; i < job->count; i++)
+		if (equal(job->cases[i]->name, name))
+			job->rehearsing = job->cases[i];
+	job->deadline = now() + time_limit(CASE_SECONDS);
+}
+
 static void take_message(struct job *job, const char *line)
 {
 	struct planned *c = job_case(job);
@@ -163,7 +173,7 @@ static void take_message(struct job *job, const char *line)
 	} else if (*line == MESSAGE_PROGRESS) {
 		job->deadline = now() + time_limit(CASE_SECONDS);
 	} else if (*line == MESSAGE_REHEARSAL) {
-		job->rehearsed = true;
+		note_rehearsal(job, text);
 	} else if (*line == MESSAGE_PAUSE) {
 		job->paused = true;
 		job->paused_at = now();
@@ -222,13 +232,21 @@ static const char *stop_worker(const struct job *job)
 	return status ? wait_status_text(job->pool, status) : NULL;
 }
 
+/* It will say again what it has said. */
+static void start_over(struct planned *c)
+{
+	c->stage = WAITING;
+	c->nr_findings = 0;
+	c->notes = (struct text){ .pool = c->notes.pool };
+}
+
 void job_end(struct job *job, const char *why)
 {
 	const char *how = stop_worker(job);
 	struct planned *c;
 
 	job_read(job);
-	c = job_case(job);
+	c = job->rehearsing ?: job_case(job);
 	if (why)
 		plan_fail(c, "%s", why);
 	else if (how || job->current < job->count)
@@ -238,7 +256,8 @@ void job_end(struct job *job, const char *why)
 	    (!job->place->options->keep && remove_tree(job->scratch)))
 		plan_fail(c, "cleaning up: %s", error_text());
 	for (size_t i = job->current; i < job->count; i++)
-		job->cases[i]->stage = WAITING;
+		if (job->cases[i] != c)
+			start_over(job->cases[i]);
 	finish(c);
 	pool_free(job->pool);
 	job->pool = NULL;

@@ -36,6 +36,8 @@ struct job {
 
 	struct planned **cases;
 	size_t count, current;
+	/* The case that it is rehearsing, or NULL. */
+	struct planned *rehearsing;
 };
 
 /* Starts a worker for the waiting cases of @first's batch; if it cannot, they fail. */
@@ -50,8 +52,8 @@ struct planned *job_case(const struct job *job);
 /* Waits a moment for the workers, and takes in what they did. False if none runs. */
 bool jobs_tend(struct job *jobs, size_t count);
 /*
- * Ends the worker and removes all that it left. Unless it had finished well, its current case
- * fails, with @why if that is not NULL, and the later ones wait for a new worker.
+ * Ends the worker and removes all that it left. Unless it had finished well, the case that
+ * it runs or rehearses fails, with @why if that is not NULL, and the rest wait for a new worker.
  */
 void job_end(struct job *job, const char *why);
 

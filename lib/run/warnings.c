@@ -35,7 +35,8 @@ void warnings_note(struct warnings *warnings, const struct job *jobs, size_t cou
 	for (struct planned *c = plan->cases; c < plan->cases + plan->count; c++)
 		c->suspect |= c->stage == DONE && c->ended >= since;
 	for (const struct job *job = jobs; job < jobs + count; job++) {
-		if (!job_runs(job) && !(job->pool && job->paused_at >= since))
+		/* A worker opens its shared event while it is ready. */
+		if (!job->pool || (job->paused && !job->ready && job->paused_at < since))
 			continue;
 		job_case(job)->suspect = true;
 		for (size_t i = job->current; job->rehearsed && i < job->count; i++)

@@ -67,17 +67,17 @@ static void rehearse(struct test *t, void (*last)(struct test *t, void *arg), vo
 {
 	struct test real = *t;
 
-	test_send(t, MESSAGE_REHEARSAL, MESSAGE_REHEARSAL, "");
 	t->channel = fopen("/dev/null", "we");
 	t->rehearsing = true;
 	if (t->channel) {
 		for (char *const *name = t->remaining; *name; name++) {
 			const struct test_case *c = find_case(t->suite, *name);
 
+			test_send(&real, MESSAGE_REHEARSAL, MESSAGE_REHEARSAL, *name);
 			if (c)
 				run_case(t, c);
-			test_send(&real, MESSAGE_PROGRESS, MESSAGE_PROGRESS, "");
 		}
+		test_send(&real, MESSAGE_REHEARSAL, MESSAGE_REHEARSAL, "");
 		last(t, arg);
 		fclose(t->channel);
 		test_send(&real, MESSAGE_PROGRESS, MESSAGE_PROGRESS, "");

@@ -258,14 +258,13 @@ static void callers_are_cached(struct test *t)
 		     "run it on x86-64 or arm64, with a C library that has one");
 }
 
-#define IN_NON_PIE .needs = NEED_OWN_DEBUG_FILES, .in_build = "gcc-O0-nopie-dwarf4"
-#define DWARF_CHAINS IN_NON_PIE, .routes = "script.dwarf"
+#define DWARF_CHAINS .in_build = "gcc-O0-nopie-dwarf4", .routes = "script.dwarf"
 
 const struct test_case cases[] = {
 	{ "listed", listed, "edition", DWARF_CHAINS },
 	{ "of-file", read_from_file, DWARF_CHAINS },
 	{ "listed-md5", listed, "edition_other", DWARF_CHAINS },
-	{ "callers", callers_are_cached, IN_NON_PIE, .routes = "script.fp" },
+	{ "callers", callers_are_cached, .in_build = "gcc-O0-nopie-dwarf4", .routes = "script.fp" },
 	{ "deleted", deleted, DWARF_CHAINS },
 	{ "deleted-all", deleted, LIST("--buildid-all"), DWARF_CHAINS },
 	/* The ids are then in a table of their own, as by default in older perfs. */

@@ -190,9 +190,7 @@ static void no_room_for_suffix(struct test *t)
 
 static const struct outcome *record_event(const struct probe_session *s, const char *event)
 {
-	const struct route route = { .source = SCRIPT,
-				     .unwinder = NO_CHAINS,
-				     .options = LIST("--dry-run") };
+	const struct route route = { .source = SCRIPT, .unwinder = NO_CHAINS };
 	const struct workload workload = { .events = LIST(event),
 					   .argv = LIST(s->copy->path),
 					   .perf = &s->perf };
@@ -202,8 +200,8 @@ static const struct outcome *record_event(const struct probe_session *s, const c
 }
 
 /*
- * If "-D NAME=main" takes the row's name, then "perf record --dry-run -e GROUP:NAME" must take it
- * too. But there a letter is a modifier, so for such a name a wildcard will do.
+ * If "-D NAME=main" takes the row's name, then "perf record -e GROUP:NAME" must take it too. But
+ * there a letter is a modifier, so for such a name a wildcard will do.
  */
 static void can_be_recorded(struct test *t)
 {
@@ -211,7 +209,6 @@ static void can_be_recorded(struct test *t)
 	const char *name = t->data;
 	const struct outcome *outcome =
 		perf_probe(s, LIST("-D", pool_printf(t->pool, "%s=main", name)));
-	struct sites sites = { 0 };
 	const struct probe *probe;
 
 	/* It may refuse the name, but not every name. */
@@ -224,9 +221,7 @@ static void can_be_recorded(struct test *t)
 		    EVENTS({ pool_printf(t->pool, "probe_TAG:%s", name), .at = LIST("main") })))
 		return;
 	/* Such a name may be anybody's, and perf would refuse it then. So we add the event. */
-	if (!test_add_sites(t, &sites, s->copy->path, "main"))
-		return;
-	probe = test_define(t, name, &sites, false);
+	probe = test_probe_function(t, name, s->copy->path, "main", false);
 	outcome = probe ? record_event(s, probe->event) : NULL;
 	/* If perf record takes the event under a wildcard, then its name is to blame. */
 	if (!outcome ||

@@ -17,6 +17,7 @@ static const char with_symbols[] =
 static const char one_of_each[] = "gcc-O0 gcc-O2 gcc-O2-gold-nopie clang-O2-fp-dwarf4 user";
 
 static const char *const some_lines[] = { "walk:7", "inlined:3", "twin@place.c:3", NULL };
+static const char *const offset_lines[] = { "walk:7", "sometimes:4", NULL };
 
 extern const struct test_case cases[];
 static void placed_together(struct test *t);
@@ -43,8 +44,9 @@ static const char *const *some_offsets(struct test *t)
 	const struct probe_session *full = probe_fixture(t, "place.full");
 	struct strings points = { .pool = t->pool };
 
-	strings_extend(&points,
-		       LIST("plain+0", as_offset(full, "walk:7"), as_offset(full, "sometimes:4")));
+	strings_add(&points, "plain+0");
+	for (const char *const *line = offset_lines; *line; line++)
+		strings_extend(&points, LIST(as_offset(full, *line)));
 	return points.items;
 }
 
@@ -53,6 +55,7 @@ static const struct probe_session *together(struct test *t)
 {
 	struct probe_session *s = probe_fixture(t, "place");
 	struct strings all = { .pool = t->pool };
+	const struct probe_session *full;
 
 	/* With only symbols, perf would refuse some. */
 	if (starts_with(t->build->name, "split-") || equal(t->build->layout, "minidebug"))
@@ -60,8 +63,11 @@ static const struct probe_session *together(struct test *t)
 	for (const struct test_case *row = cases; row->name; row++)
 		if (row->run == placed_together)
 			strings_extend(&all, row->data);
-	strings_extend(&all, both_ways(t, some_lines));
-	strings_extend(&all, some_offsets(t));
+	full = probe_fixture(t, "place.full");
+	if (have_code(full, some_lines))
+		strings_extend(&all, both_ways(t, some_lines));
+	if (have_code(full, offset_lines))
+		strings_extend(&all, some_offsets(t));
 	ask_ahead(s, all.items);
 	return s;
 }

@@ -44,6 +44,17 @@ only_failure() {
 	only_failure data.gcc-O0.locals perf.crashed
 }
 
+@test "a worker that dies while it records ahead fails only the case that it was rehearsing" {
+	need_uprobes
+	stub_perf <<-'END'
+		case $* in record*stripped*) kill -SEGV $(ps -o sid= $$) ;; esac
+		exec "$real" "$@"
+	END
+	run -1 "$BUILD/tests/inet_pton" --no-skip inet_pton.{native,script}.fp.{named,stripped}
+	[ "$(grep '^not ok' <<<"$output" | cut -d' ' -f4)" = inet_pton.script.fp.stripped ]
+	has_line 'the test program .*SEGV'
+}
+
 @test "a fetch that faults does not show the value of the build before" {
 	need_uprobes
 	stub_perf <<-'END'
