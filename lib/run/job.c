@@ -232,6 +232,14 @@ static const char *stop_worker(const struct job *job)
 	return status ? wait_status_text(job->pool, status) : NULL;
 }
 
+/* NFS keeps a deleted file while a shared event has it. It goes with the run's folder. */
+static int remove_scratch(const struct job *job)
+{
+	if (job->place->options->keep || !remove_tree(job->scratch))
+		return 0;
+	return error_number() == ENOTEMPTY || error_number() == EBUSY ? 0 : -1;
+}
+
 /* It will say again what it has said. */
 static void start_over(struct planned *c)
 {
@@ -253,7 +261,7 @@ void job_end(struct job *job, const char *why)
 		plan_fail(c, "the test program %s", how ? how : "exited in the middle of the case");
 	if ((job->place->prefix &&
 	     ((!job->left_no_events && tracefs_delete(job->group)) || module_sweep())) ||
-	    (!job->place->options->keep && remove_tree(job->scratch)))
+	    remove_scratch(job))
 		plan_fail(c, "cleaning up: %s", error_text());
 	for (size_t i = job->current; i < job->count; i++)
 		if (job->cases[i] != c)
