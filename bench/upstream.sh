@@ -17,9 +17,14 @@ upstream() {
 for _ in 1 2 3; do
 	for _ in 1 2 3; do
 		upstream
-		measure native "$BUILD/tests/inet_pton" --no-skip 'inet_pton.native.*'
+		# Most of this is one teardown, whose time varies by a factor of three.
+		for _ in 1 2 3 4 5; do
+			measure native "$BUILD/tests/inet_pton" --no-skip 'inet_pton.native.*'
+		done
 	done
 	measure whole "$BUILD/run_tests.sh"
+	sh -c 'mountpoint -q /sys/kernel/tracing || mount -t tracefs none /sys/kernel/tracing
+		"$@"' - "${0%/*}/lock_time.py" "$BUILD/run_tests.sh" >>"$work/held"
 done
 target 'perf test inet_pton over the native inet_pton cases, seconds' \
 	"$(median upstream)" "$(median native)" '>=' 15
@@ -33,7 +38,6 @@ target 'the default run over perf test inet_pton, seconds' "$(median whole)" "$(
 		printf "those alone, on %d cores, over perf test inet_pton, seconds: %.3f / %s = %.2f\n", cores,
 			cpu * share / cores, upstream, cpu * share / cores / upstream
 	}'
-held=$(sh -c 'mountpoint -q /sys/kernel/tracing || mount -t tracefs none /sys/kernel/tracing
-	"$@"' - "${0%/*}/lock_time.py" "$BUILD/run_tests.sh")
-target 'the time under the lock on events over perf test inet_pton, seconds' "$held" "$(median upstream)" '<=' 3.5
+target 'the time under the lock on events over perf test inet_pton, seconds' \
+	"$(median held)" "$(median upstream)" '<=' 3.5
 finish

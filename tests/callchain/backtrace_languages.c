@@ -76,6 +76,6 @@ const struct test_case cases[] = {
 	{ "rust", rust, "traits", .routes = "script.dwarf", .needs = NEED_OWN_DEBUG_FILES,
 	  .builds = "gcc-O2-fp" },
 	{ "rust-v0", rust, "traits_v0", .routes = "script.dwarf", .needs = NEED_OWN_DEBUG_FILES,
-	  .builds = "gcc-O2-fp" },
+	  .builds = "gcc-O2-fp", .batch = "v0" },
 	{},
 };

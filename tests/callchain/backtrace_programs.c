@@ -48,7 +48,7 @@ const struct test_case cases[] = {
 	  .needs = NEED_OWN_DEBUG_FILES, .builds = "gcc-O0-nopie-dwarf4" },
 	/* Here rows of the discarded function lie between those of the live ones. */
 	{ "among-discarded-lines", beside_discarded, "discarded_lines", .routes = "script.dwarf",
-	  .needs = NEED_OWN_DEBUG_FILES, .builds = "gcc-O0-nopie-dwarf4" },
+	  .needs = NEED_OWN_DEBUG_FILES, .builds = "gcc-O0-nopie-dwarf4", .batch = "lines" },
 	{ "coroutine", in_coroutine, .routes = "script.dwarf", .needs = NEED_OWN_DEBUG_FILES,
 	  .builds = "gcc-O2" },
 	{ "static-inlined", static_inlined, .routes = "script.dwarf", .needs = NEED_OWN_DEBUG_FILES,
