@@ -109,14 +109,19 @@ static void row_holds(struct test *t)
 	expect_chains(t, &route, row->expect);
 }
 
+/*
+ * Such a chain may lack the one caller whose inlined frames show that perf has read the DWARF. Two
+ * known faults about the other inlined frames would then look alike, so it is printed without any.
+ */
 static void deferred(struct test *t)
 {
 	struct route route = *t->route;
 
 	route.options = LIST("--call-graph", "fp,defer");
+	route.script_options = LIST("--no-inline");
 	t->tags = "deferred";
 	if (need_perf_release(t, "7.2"))
-		expect_chains(t, &route, (struct expectation){ 0 });
+		expect_chains(t, &route, (struct expectation){ .no_inline = true });
 }
 
 /* One below the kernel's usual limit. It refuses more than it is set to. */
