@@ -60,7 +60,8 @@ void test_record_ahead(struct test *t)
 {
 	const void **done = memo(t, "recorded ahead");
 
-	if (*done || t->reproducing)
+	/* With one job, a crash of the kernel must come in the case that causes it. */
+	if (*done || t->reproducing || t->one_job)
 		return;
 	*done = t;
 	t->rehearse(t, release_holds, NULL);

@@ -27,6 +27,7 @@ enum probing {
 #define FLAG_LOAD_MODULES 'm'
 #define FLAG_REPRODUCING 'r'
 #define FLAG_KEEP 'k'
+#define FLAG_ONE_JOB '1'
 
 enum message {
 	/* The first line of a failed check, and a further line of it. */

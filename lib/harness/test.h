@@ -36,8 +36,8 @@ struct test {
 	const char *scratch;
 	/* For probe events. So are "@group_ANYTHING", and both after "probe_" or "sdt_". */
 	const char *group;
-	/* Under -v, --load-modules and --reproducer. */
-	bool verbose, load_modules, reproducing;
+	/* Under -v, --load-modules, --reproducer and -j 1. */
+	bool verbose, load_modules, reproducing, one_job;
 	/*
 	 * Runs this case and the batch's later ones with @rehearsing set, and then calls @last.
 	 * Nothing of that is reported. So the cases that were chosen can prepare one step together.

@@ -45,7 +45,9 @@ static int spawn(struct job *job)
 	const char flags[] = { options->verbose ? FLAG_VERBOSE : '-',
 			       options->load_modules ? FLAG_LOAD_MODULES : '-',
 			       options->reproducer ? FLAG_REPRODUCING : '-',
-			       options->keep ? FLAG_KEEP : '-', '\0' };
+			       options->keep ? FLAG_KEEP : '-',
+			       options->jobs == 1 ? FLAG_ONE_JOB : '-',
+			       '\0' };
 	struct strings argv = { .pool = job->pool };
 	const pid_t supervisor = getpid();
 	int ends[2];

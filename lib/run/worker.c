@@ -122,6 +122,7 @@ int worker_main(char *const *args, const struct suite *suite)
 		.verbose = strchr(args[2], FLAG_VERBOSE),
 		.load_modules = strchr(args[2], FLAG_LOAD_MODULES),
 		.reproducing = strchr(args[2], FLAG_REPRODUCING),
+		.one_job = strchr(args[2], FLAG_ONE_JOB),
 		.channel = fdopen(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0), "w"),
 		.rehearse = rehearse,
 		.suite = suite,

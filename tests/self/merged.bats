@@ -50,7 +50,7 @@ only_failure() {
 		case $* in record*stripped*) kill -SEGV $(ps -o sid= $$) ;; esac
 		exec "$real" "$@"
 	END
-	run -1 "$BUILD/tests/inet_pton" --no-skip inet_pton.{native,script}.fp.{named,stripped}
+	run -1 "$BUILD/tests/inet_pton" -j 2 --no-skip inet_pton.{native,script}.fp.{named,stripped}
 	[ "$(grep '^not ok' <<<"$output" | cut -d' ' -f4)" = inet_pton.script.fp.stripped ]
 	has_line 'the test program .*SEGV'
 }
