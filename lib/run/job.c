@@ -103,11 +103,6 @@ void job_start(struct job *job, struct workplace *place, struct planned *first)
 		job_end(job, pool_strdup(pool, error_text()));
 }
 
-bool job_runs(const struct job *job)
-{
-	return job->pool && !job->paused;
-}
-
 /* If the worker has died, its pidfd says so. */
 void job_make_ready(struct job *job)
 {
@@ -281,7 +276,7 @@ bool jobs_tend(struct job *jobs, size_t count)
 	size_t nr_running = 0;
 
 	for (struct job *job = jobs; job < jobs + count; job++) {
-		if (!job_runs(job))
+		if (!job->pool || job->paused)
 			continue;
 		fds[nr_running][0] = (struct pollfd){ job->messages, POLLIN, 0 };
 		fds[nr_running][1] = (struct pollfd){ job->exited, POLLIN, 0 };

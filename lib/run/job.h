@@ -42,8 +42,6 @@ struct job {
 
 /* Starts a worker for the waiting cases of @first's batch; if it cannot, they fail. */
 void job_start(struct job *job, struct workplace *place, struct planned *first);
-/* Whether there is a worker, and it is not paused. */
-bool job_runs(const struct job *job);
 /* Tells a paused worker that its event is complete. */
 void job_make_ready(struct job *job);
 void job_resume(struct job *job);

@@ -75,6 +75,7 @@ const struct test_case cases[] = {
 	  .builds = "gcc-O2-gold-nopie" },
 	{ "rust", rust, "traits", .routes = "script.dwarf", .needs = NEED_OWN_DEBUG_FILES,
 	  .builds = "gcc-O2-fp" },
+	/* In the same batch, its probe would need a further event, and so a teardown. */
 	{ "rust-v0", rust, "traits_v0", .routes = "script.dwarf", .needs = NEED_OWN_DEBUG_FILES,
 	  .builds = "gcc-O2-fp", .batch = "v0" },
 	{},

@@ -46,7 +46,10 @@ static void static_inlined(struct test *t)
 const struct test_case cases[] = {
 	{ "beside-discarded", beside_discarded, "discarded", .routes = "script.dwarf",
 	  .needs = NEED_OWN_DEBUG_FILES, .builds = "gcc-O0-nopie-dwarf4" },
-	/* Here rows of the discarded function lie between those of the live ones. */
+	/*
+	 * Here rows of the discarded function lie between those of the live ones. In the same
+	 * batch, its probe would need a further event, and so a teardown.
+	 */
 	{ "among-discarded-lines", beside_discarded, "discarded_lines", .routes = "script.dwarf",
 	  .needs = NEED_OWN_DEBUG_FILES, .builds = "gcc-O0-nopie-dwarf4", .batch = "lines" },
 	{ "coroutine", in_coroutine, .routes = "script.dwarf", .needs = NEED_OWN_DEBUG_FILES,
